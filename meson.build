@@ -49,7 +49,10 @@ libm = cc.find_library('m', required: false)
 # One static library a folder. Each depends only on those before it.
 subdir('parsers')
 subdir('base')
+subdir('frame')
+subdir('archive')
 subdir('snapshot')
+subdir('import')
 if static_dirs == []
   subdir('lib')
 endif
@@ -60,6 +63,8 @@ endif
 subdir('engine')
 subdir('sampler')
 subdir('proto')
+subdir('export')
+subdir('history')
 subdir('report')
 subdir('cli')
 subdir('packaging')

@@ -1,7 +1,7 @@
 #include "cli/message.h"
 #include "cli/output_file.h"
 #include "cli/read_history.h"
-#include "report/analysis/render/render.h"
+#include "report/render.h"
 
 #include <inttypes.h>
 #include <unistd.h>

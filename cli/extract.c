@@ -1,4 +1,4 @@
-#include "snapshot/extract/extract.h"
+#include "snapshot/extract.h"
 
 #include "cli/arguments.h"
 #include "cli/message.h"

@@ -3,7 +3,7 @@
 #include "base/io.h"
 #include "cli/command.h"
 #include "cli/message.h"
-#include "snapshot/input.h"
+#include "import/input.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -4,8 +4,8 @@
 #include "cli/arguments.h"
 #include "cli/message.h"
 #include "cli/suggest.h"
+#include "export/parsed/parsed.h"
 #include "parsers/error_text.h"
-#include "report/parsed/parsed.h"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -3,7 +3,7 @@
 #include "base/quantity.h"
 #include "cli/losses.h"
 #include "cli/message.h"
-#include "snapshot/input.h"
+#include "import/input.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/arguments.h"
-#include "report/analysis/history.h"
+#include "history/history.h"
 
 // Plays the paths into `sink`, which fills `history`, and notes there what was lost. Returns an
 // exit status, having said what is wrong. After a failure the history may still be usable.

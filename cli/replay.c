@@ -4,10 +4,10 @@
 #include "cli/output_file.h"
 #include "cli/playback.h"
 #include "cli/trace_checksum.h"
+#include "export/atrace_json.h"
+#include "export/csv.h"
+#include "export/json_lines.h"
 #include "proto/perfetto.h"
-#include "report/export/atrace_json.h"
-#include "report/export/csv.h"
-#include "report/export/json_lines.h"
 
 #include <inttypes.h>
 #include <unistd.h>

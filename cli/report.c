@@ -1,8 +1,8 @@
 #include "cli/message.h"
 #include "cli/output_file.h"
 #include "cli/read_history.h"
-#include "report/analysis/page/page.h"
-#include "report/analysis/render/render.h"
+#include "report/html/page.h"
+#include "report/render.h"
 
 #include <unistd.h>
 

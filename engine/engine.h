@@ -4,7 +4,7 @@
 #include "base/failure.h"
 #include "engine/sink.h"
 #include "engine/stats.h"
-#include "snapshot/frame/demand.h"
+#include "frame/demand.h"
 
 struct engine;
 

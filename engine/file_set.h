@@ -2,7 +2,7 @@
 // come after its files, so "forget what earlier frames held" means "keep only what is fresh".
 #pragma once
 
-#include "snapshot/frame/file_id.h"
+#include "frame/file_id.h"
 
 #define ALL_FILES UINT64_MAX
 

@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "base/idmap.h"
 #include "engine/machine_view.h"
-#include "snapshot/frame/file_id.h"
+#include "frame/file_id.h"
 
 // Starts zeroed.
 struct frequencies {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/machine_view.h"
-#include "snapshot/frame/frame.h"
+#include "frame/frame.h"
 
 struct machine;
 

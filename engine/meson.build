@@ -1,8 +1,8 @@
 subdir('ftrace')
 
 engine_sources = files(
-  'counters.c', 'engine.c', 'frequencies.c', 'machine.c', 'machine_keys.c', 'process_commit.c',
-  'process_table.c', 'record_counters.c', 'record_files.c', 'record_identity.c', 'time_cache.c',
+  'engine.c', 'frequencies.c', 'machine.c', 'machine_keys.c', 'metrics.c', 'process_commit.c',
+  'process_table.c', 'state_metrics.c', 'state_files.c', 'state_identity.c', 'time_cache.c',
 )
 
 engine_deps = [frame_dep, libxxhash]

@@ -3,7 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/idmap.h"
-#include "engine/counters.h"
+#include "engine/metrics.h"
 #include "parsers/smaps.h"
 
 // A pid with its start time. start_ns is 0 where it is unknown.

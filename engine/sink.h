@@ -3,7 +3,7 @@
 
 #include "engine/machine_view.h"
 #include "engine/process.h"
-#include "snapshot/frame/frame.h"
+#include "frame/frame.h"
 
 // The /proc part of a frame. Each list is in pid order.
 struct sample {

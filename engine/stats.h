@@ -1,8 +1,8 @@
 // What a run saw and what it could not use.
 #pragma once
 
+#include "frame/file_id.h"
 #include "parsers/parse_error.h"
-#include "snapshot/frame/file_id.h"
 
 struct ftrace_totals {
     uint64_t events;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/frequencies.h"
-#include "engine/record.h"
+#include "engine/process_state.h"
 
 // Starts zeroed.
 struct time_cache {

@@ -1,12 +1,12 @@
 #include "fuzz/every_output.h"
 
+#include "export/atrace_json.h"
+#include "export/csv.h"
+#include "export/json_lines.h"
 #include "fuzz/harness.h"
 #include "proto/perfetto.h"
-#include "report/analysis/page/page.h"
-#include "report/analysis/render/render.h"
-#include "report/export/atrace_json.h"
-#include "report/export/csv.h"
-#include "report/export/json_lines.h"
+#include "report/html/page.h"
+#include "report/render.h"
 #include "snapshot/format/fields.h"
 #include "trace.pb-c.h"
 

@@ -2,9 +2,9 @@
 
 #include "engine/engine.h"
 #include "engine/ftrace/batch.h"
+#include "export/ftrace_json.h"
 #include "fuzz/harness.h"
 #include "proto/ftrace/ftrace_packets.h"
-#include "report/export/ftrace_json.h"
 
 struct writers {
     struct ftrace_packets *packets;

@@ -6,14 +6,14 @@
 //   f  a file        s  a file that gets our checksums       d  a folder
 //   l  a symbolic link to its bytes       h  a hard link       n  no member, but the next input
 // A script that starts with "@x" also has its first frame extracted, and that folder replayed.
+#include "frame/file_tree.h"
 #include "fuzz/every_output.h"
 #include "fuzz/harness.h"
-#include "snapshot/extract/extract.h"
-#include "snapshot/extract/file_tree.h"
+#include "import/input.h"
+#include "snapshot/extract.h"
 #include "snapshot/format/entries.h"
 #include "snapshot/format/fields.h"
 #include "snapshot/format/layout.h"
-#include "snapshot/input.h"
 
 #include <archive.h>
 #include <archive_entry.h>

@@ -2,8 +2,8 @@
 #include "fuzz/every_output.h"
 #include "fuzz/harness.h"
 #include "fuzz/history_ledger.h"
+#include "import/input.h"
 #include "snapshot/format/fields.h"
-#include "snapshot/input.h"
 #include "snapshot/write/writer.h"
 
 struct playing {

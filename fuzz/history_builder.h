@@ -2,8 +2,8 @@
 // corpora/history/ has examples; the steps are the table in history_steps.c.
 #pragma once
 
+#include "frame/frame.h"
 #include "fuzz/history_model.h"
-#include "snapshot/frame/frame.h"
 
 #define SCENARIO_MAX_FRAMES 24
 

@@ -3,7 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/idmap.h"
-#include "snapshot/frame/file_id.h"
+#include "frame/file_id.h"
 
 struct made_file {
     struct file_id id;

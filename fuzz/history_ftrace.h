@@ -1,8 +1,8 @@
 // A made-up kernel's ftrace: formats, pages and text for the events of a script.
 #pragma once
 
+#include "frame/manifest.h"
 #include "fuzz/history_files.h"
-#include "snapshot/frame/manifest.h"
 
 #define TRACER_CPUS 2
 #define TRACER_MAX_TYPES 64

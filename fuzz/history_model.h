@@ -1,9 +1,9 @@
 // Made-up processes: the figures that /proc files are printed from, and that a replay must give.
 #pragma once
 
-#include "engine/counters.h"
+#include "engine/metrics.h"
+#include "frame/manifest.h"
 #include "fuzz/history_files.h"
-#include "snapshot/frame/manifest.h"
 
 #define MODEL_PROCESSES 6 // their pids count from 1
 #define MODEL_THREADS 3   // the first is the main thread

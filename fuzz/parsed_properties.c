@@ -1,6 +1,6 @@
 #include "fuzz/parsed_properties.h"
 
-#include "report/parsed/parsed.h"
+#include "export/parsed/parsed.h"
 
 struct outcome {
     int status;

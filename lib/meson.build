@@ -1,11 +1,12 @@
 facade = static_library(
   'facade', 'boundary.c', 'parse.c', 'snapshot.c', 'version.c',
-  include_directories: public_include, dependencies: snapshot_dep, pic: true,
+  include_directories: public_include, dependencies: import_dep, pic: true,
 )
 internals = static_library(
   'internals',
   dependencies: [
-    snapshot_dep.as_link_whole(), frame_dep.as_link_whole(),
+    import_dep.as_link_whole(), snapshot_dep.as_link_whole(), archive_dep.as_link_whole(),
+    frame_dep.as_link_whole(),
     base_dep.as_link_whole(), parsers_dep.as_link_whole(),
   ],
 )

@@ -1,8 +1,8 @@
 // The public face of snapshot/. Files wait in a tree until their frame is committed, so the caller
 // sees nothing of a frame that turns out to be damaged.
+#include "frame/file_tree.h"
+#include "import/input.h"
 #include "lib/boundary.h"
-#include "snapshot/extract/file_tree.h"
-#include "snapshot/input.h"
 
 #include <fnmatch.h>
 

@@ -1,14 +1,26 @@
-subdir('analysis')
-subdir('export')
-subdir('parsed')
+subdir('html')
 
-report_sources = files('json.c')
+report_sources = files(
+  'check/budget.c',
+  'check/check.c',
+  'check/check_text.c',
+  'diff/comparison.c',
+  'diff/comparison_json.c',
+  'diff/comparison_text.c',
+  'json_parts.c',
+  'screen.c',
+  'summary/blind_spots.c',
+  'summary/summary.c',
+  'summary/summary_json.c',
+  'summary/summary_text.c',
+  'words.c',
+)
 
-report_deps = [engine_dep, libyajl, libm]
+report_deps = [history_dep, export_dep]
 report_dep = declare_dependency(
   link_with: static_library(
     'report',
-    report_sources + analysis_sources + export_sources + parsed_sources,
+    report_sources + html_sources,
     include_directories: root_include,
     dependencies: report_deps,
   ),

@@ -1,7 +1,7 @@
 // Facts about the machine that we run on.
 #pragma once
 
-#include "snapshot/frame/manifest.h"
+#include "frame/manifest.h"
 
 uint64_t host_boottime_ns(void);
 uint64_t host_realtime_ns(void);

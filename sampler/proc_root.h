@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "snapshot/frame/file_id.h"
+#include "frame/file_id.h"
 
 #define NOT_HELD (-1)
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "snapshot/frame/frame.h"
+#include "frame/frame.h"
 
 // Gives 1 with `*bytes` fit to store, perhaps now in `storage`; 0 if the file is to be left out.
 MUST_CHECK int redact_file(enum file_kind kind, struct slice *bytes, struct buffer *storage);

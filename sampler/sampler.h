@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/failure.h"
-#include "snapshot/frame/demand.h"
-#include "snapshot/frame/frame.h"
+#include "frame/demand.h"
+#include "frame/frame.h"
 
 // A process is recorded if any of these names it, or if none is given.
 struct selection {

@@ -7,7 +7,7 @@ set -euo pipefail
 AREAS=(
     "parsers 95 90 parsers/"
     "engine 90 0 engine/"
-    "snapshot-reader 90 0 snapshot/(input|read/|format/|frame/|foreign/)"
+    "reader 90 0 (frame/|archive/|import/|snapshot/(read|format)/)"
 )
 
 need_packages gcovr
@@ -22,7 +22,7 @@ for harness in "${harnesses[@]}"; do
         die "$harness failed: $(tail -n 5 $folder/corpus.log)"
 done
 mkdir -p $folder/html
-gcovr -j "$(nproc)" --filter '(parsers|engine|snapshot)/' --json $folder/coverage.json \
+gcovr -j "$(nproc)" --filter '(parsers|engine|frame|archive|snapshot|import)/' --json $folder/coverage.json \
     --html-details $folder/html/index.html $folder
 
 failed=0

@@ -9,7 +9,8 @@ test_env = {
 # Each folder adds its tests: {'name': {'sources': files(...), 'needs': [dependencies]}}.
 unit_tests = {}
 foreach folder : [
-  'base', 'parsers', 'ftrace', 'snapshot', 'engine', 'sampler', 'report', 'library', 'faults',
+  'base', 'parsers', 'ftrace', 'snapshot', 'engine', 'sampler', 'history', 'report',
+  'library', 'faults',
 ]
   subdir('unit' / folder)
 endforeach

@@ -4,7 +4,7 @@
 #include "cli/arguments.h"
 #include "sampler/sampler.h"
 #include "sampler/tracefs/tracefs.h"
-#include "snapshot/store.h"
+#include "snapshot/write/snapshot_output.h"
 
 struct plan {
     struct manifest manifest; // the options; the machine is filled in later

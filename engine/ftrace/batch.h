@@ -1,9 +1,9 @@
 // Part of one frame's ftrace data, as sinks see it. A frame gives any number of batches.
 #pragma once
 
+#include "frame/frame.h"
 #include "parsers/ftrace/cpu_stats.h"
 #include "parsers/ftrace/event.h"
-#include "snapshot/frame/frame.h"
 
 struct cpu_statistics {
     uint32_t cpu;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "engine/process_lookup.h"
+#include "frame/demand.h"
+#include "frame/frame.h"
 #include "parsers/ftrace/event.h"
-#include "snapshot/frame/demand.h"
-#include "snapshot/frame/frame.h"
 
 // Starts zeroed.
 struct demand_list {

@@ -2,7 +2,7 @@
 // the mm only by an id, which is reused as soon as the mm is freed. docs/ftrace.md has the rules.
 #pragma once
 
-#include "engine/ftrace/census.h"
+#include "engine/ftrace/task_table.h"
 #include "engine/ftrace/timeline.h"
 
 MUST_CHECK int rss_track_change(struct census *census, struct task running,

@@ -5,7 +5,7 @@
 #include "engine/process_lookup.h"
 #include "engine/sink.h"
 #include "engine/stats.h"
-#include "snapshot/frame/demand.h"
+#include "frame/demand.h"
 
 struct tracing;
 

@@ -2,7 +2,7 @@
 // Perfetto trace may depend on it.
 #pragma once
 
-#include "engine/ftrace/census.h"
+#include "engine/ftrace/task_table.h"
 #include "engine/ftrace/timeline.h"
 
 // Starts zeroed but for what the census needs.

@@ -1,10 +1,10 @@
 // One event as Perfetto's FtraceEvent message.
 #pragma once
 
+#include "frame/manifest.h"
 #include "ftrace.pb-c.h"
 #include "parsers/ftrace/event.h"
 #include "proto/arena.h"
-#include "snapshot/frame/manifest.h"
 
 // Where the schema puts an event type and its fields. NULL for what it has no place for.
 struct event_binding {

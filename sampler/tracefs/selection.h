@@ -1,8 +1,8 @@
 // Turns --ftrace's list into enabled events.
 #pragma once
 
+#include "frame/file_id.h"
 #include "sampler/tracefs/instance.h"
-#include "snapshot/frame/file_id.h"
 
 struct enabled_event {
     char name[FILE_PATH_SIZE]; // GROUP/NAME

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/failure.h"
-#include "snapshot/frame/frame.h"
+#include "frame/frame.h"
 
 struct tracefs_options {
     const char *events;    // memory, sched and GROUP/EVENT, with commas between

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "snapshot/frame/frame.h"
+#include "frame/frame.h"
 
 // Where a snapshot belongs in its recording.
 struct placement {

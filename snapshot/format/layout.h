@@ -1,7 +1,7 @@
 // The paths in a snapshot.
 #pragma once
 
-#include "snapshot/frame/file_id.h"
+#include "frame/file_id.h"
 
 #define LAYOUT_ROOT "proctape/"
 #define LAYOUT_MANIFEST "manifest"

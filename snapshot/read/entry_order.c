@@ -1,6 +1,6 @@
 #include "snapshot/read/entry_order.h"
 
-#include "snapshot/read/gather.h"
+#include "archive/gather.h"
 
 #include <stdlib.h>
 

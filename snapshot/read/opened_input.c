@@ -1,8 +1,8 @@
 #include "snapshot/read/opened_input.h"
 
+#include "archive/gather.h"
 #include "base/io.h"
 #include "snapshot/read/decoder.h"
-#include "snapshot/read/gather.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

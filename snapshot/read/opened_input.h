@@ -1,9 +1,9 @@
 // One INPUT, opened far enough to know what it is.
 #pragma once
 
+#include "archive/read_context.h"
+#include "archive/spool.h"
 #include "snapshot/format/entries.h"
-#include "snapshot/read/reading.h"
-#include "snapshot/read/spool.h"
 
 enum input_kind {
     INPUT_BLANK,    // empty, or cut before its first member

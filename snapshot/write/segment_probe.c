@@ -1,10 +1,10 @@
 #include "snapshot/write/segment_probe.h"
 
+#include "archive/decompressor.h"
+#include "archive/unpacker.h"
 #include "base/io.h"
 #include "snapshot/format/layout.h"
-#include "snapshot/read/decompressor.h"
-#include "snapshot/read/unpacker.h"
-#include "snapshot/write/tape.h"
+#include "snapshot/write/snapshot_file.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

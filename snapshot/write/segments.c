@@ -1,8 +1,8 @@
 #include "snapshot/write/segments.h"
 
+#include "archive/path.h"
+#include "archive/read_context.h"
 #include "snapshot/format/fields.h"
-#include "snapshot/format/path.h"
-#include "snapshot/read/reading.h"
 #include "snapshot/write/segment_probe.h"
 
 #include <dirent.h>

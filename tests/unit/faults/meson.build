@@ -21,9 +21,9 @@ executable(
 executable(
   'proctape_with_small_limits',
   '../../../engine/ftrace/tracing.c', '../../../engine/ftrace/tracker.c',
-  '../../../engine/process_table.c', '../../../engine/record_files.c',
+  '../../../engine/process_table.c', '../../../engine/state_files.c',
   '../../../snapshot/read/decoder.c', '../../../snapshot/read/snapshots.c',
-  '../../../snapshot/read/spool.c',
+  '../../../archive/spool.c',
   c_args: ['-include', meson.current_source_dir() / 'small_limits.h'],
   objects: program_objects, dependencies: cli_deps,
 )

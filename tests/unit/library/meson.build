@@ -10,5 +10,5 @@ static_proctape = declare_dependency(
 unit_tests += {
   'library_parse': {'sources': files('test_parse.c'), 'needs': [proctape_dep, parsers_dep]},
   'library_growth': {'sources': files('test_growth.c'), 'needs': [proctape_dep, parsers_dep]},
-  'library_snapshot': {'sources': files('test_snapshot.c'), 'needs': [static_proctape, snapshot_dep]},
+  'library_snapshot': {'sources': files('test_snapshot.c'), 'needs': [static_proctape, import_dep]},
 }

@@ -1,6 +1,6 @@
 // A short recording is written with the internal writer, and read through the public interface.
 #include "base/io.h"
-#include "snapshot/store.h"
+#include "snapshot/write/snapshot_output.h"
 #include "tests/unit/library/public.h"
 
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "tests/unit/parsers/examples.h"
 
+#include "export/parsed/parsed.h"
 #include "fuzz/harness.h"
-#include "report/parsed/parsed.h"
 
 bool describe(const char *kind, struct slice input, struct buffer *text)
 {

@@ -5,7 +5,7 @@ foreach name : ['stat', 'status', 'small_files', 'smaps', 'table_files', 'real_f
   unit_tests += {
     'parse_' + name: {
       'sources': files('test_@0@.c'.format(name), 'examples.c'),
-      'needs': [report_dep],
+      'needs': [export_dep],
     },
   }
 endforeach

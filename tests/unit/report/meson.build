@@ -1,4 +1,1 @@
-foreach name, helpers : {'budget': [], 'history': ['stage.c'], 'leaks': [], 'series': []}
-  sources = files('test_@0@.c'.format(name), helpers)
-  unit_tests += {name: {'sources': sources, 'needs': [report_dep]}}
-endforeach
+unit_tests += {'budget': {'sources': files('test_budget.c'), 'needs': [report_dep]}}

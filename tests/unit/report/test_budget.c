@@ -1,4 +1,4 @@
-#include "report/analysis/budget.h"
+#include "report/check/budget.h"
 #include "tests/support/unit.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 snapshot_test_support = declare_dependency(
-  link_with: static_library('transcript', 'transcript.c', dependencies: [cmocka, snapshot_dep]),
-  dependencies: snapshot_dep,
+  link_with: static_library('transcript', 'transcript.c', dependencies: [cmocka, import_dep]),
+  dependencies: import_dep,
 )
 foreach name : ['file_id', 'entries', 'classify', 'damage', 'store', 'file_tree']
   unit_tests += {

@@ -1,4 +1,4 @@
-#include "snapshot/foreign/classify.h"
+#include "import/classify.h"
 #include "tests/support/unit.h"
 
 TEST(a_path_gives_its_root_and_its_file)

@@ -1,4 +1,4 @@
-#include "snapshot/extract/file_tree.h"
+#include "frame/file_tree.h"
 #include "tests/support/unit.h"
 
 static struct file_id id_of(const char *path)

@@ -1,6 +1,6 @@
 // Files and segments, on made-up times, in a scratch folder.
 #include "base/io.h"
-#include "snapshot/store.h"
+#include "snapshot/write/snapshot_output.h"
 #include "tests/unit/snapshot/transcript.h"
 
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "snapshot/input.h"
+#include "import/input.h"
 #include "tests/support/unit.h"
 
 #define HISTORY_KEY_EVERY 4

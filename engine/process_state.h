@@ -1,0 +1,106 @@
+// What the engine keeps of a process: its files, each reduced on arrival, behind the view that
+// sinks get. The view is worked out at commit, so the order of files never matters.
+#pragma once
+
+#include "engine/file_set.h"
+#include "engine/process.h"
+#include "frame/frame.h"
+#include "parsers/fdinfo.h"
+#include "parsers/stat.h"
+#include "parsers/status.h"
+#include "parsers/time_in_state.h"
+
+struct status_figures {
+    char state;
+    bool has_name;
+    uint32_t present;
+    uint64_t values[STATUS_FIELD_COUNT];
+};
+
+// The files that a process and a thread have alike. Slices in `stat` are void.
+struct task_files {
+    struct proc_stat stat;
+    struct status_figures status;
+    struct buffer stat_name;
+    struct buffer status_name;
+    struct buffer comm;
+    struct namespace_ids nspid;
+};
+
+struct thread_record {
+    struct thread view;
+    struct file_set files;
+    struct task_files task;
+    bool reported;
+    uint64_t start_ticks;
+    uint64_t life;                          // tells this thread from others that had its tid
+    LIST(struct time_in_state_entry) times; // of the open frame only
+};
+
+struct descriptor_record {
+    struct descriptor view;
+    struct file_set files;
+    struct proc_fdinfo gpu; // its slice is void
+    uint64_t device_hash;
+};
+
+struct smaps_files {
+    struct smaps_usage rollup;
+    struct smaps_usage total;
+    struct mappings mappings;
+    uint64_t hash;
+    uint64_t reported_hash;
+};
+
+struct process_record {
+    struct process view;
+    struct file_set files;
+    struct task_files task;
+    struct buffer cmdline;
+    struct buffer exe;
+    struct buffer cgroup;
+    uint64_t statm_size_pages;
+    uint64_t statm_resident_pages;
+    int64_t oom_score_adj;
+    int64_t oom_score;
+    uint64_t fd_entries;
+    struct smaps_files *smaps; // NULL until one arrives
+
+    // What the open frame did.
+    bool touched;
+    bool ended; // the pid's earlier process is gone
+    bool fd_folder_gone;
+    bool gpu_closed;
+
+    bool reported; // sinks know of it
+    bool uses_gpu; // since the last key frame
+    uint64_t program_mark;
+};
+
+// record_files.c. Each gives -EINVAL with `error` for a malformed file, and -E2BIG past a limit.
+MUST_CHECK int record_take_process_file(struct process_record *record,
+                                        const struct manifest *manifest, enum file_kind kind,
+                                        struct slice bytes, struct parse_error *error);
+MUST_CHECK int record_take_thread_file(struct thread_record *thread, enum file_kind kind,
+                                       struct slice bytes, struct parse_error *error);
+MUST_CHECK int record_take_descriptor_file(struct descriptor_record *descriptor,
+                                           enum file_kind kind, struct slice bytes,
+                                           struct parse_error *error);
+void thread_record_done(void *value);
+void descriptor_record_done(void *value);
+void process_record_done(void *value);
+
+// record_identity.c. With `restate`, everything counts as changed.
+MUST_CHECK int namespace_ids_assign(struct namespace_ids *to, const int32_t *ids, size_t count);
+bool record_is_reportable(const struct process_record *record);
+bool record_start_ns(const struct process_record *record, const struct manifest *manifest,
+                     uint64_t *start_ns);
+MUST_CHECK int record_update_identity(struct process_record *record, bool restate);
+MUST_CHECK int record_update_thread(struct thread_record *thread, bool restate);
+void record_update_mappings(struct process_record *record, const struct manifest *manifest,
+                            bool restate);
+
+// record_counters.c
+bool status_has(const struct status_figures *status, enum status_field field);
+MUST_CHECK int record_update_counters(struct process_record *record,
+                                      const struct manifest *manifest, bool restate);

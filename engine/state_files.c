@@ -1,0 +1,238 @@
+// Reduces each file to what the record keeps of it.
+#include "engine/process_state.h"
+
+#include "parsers/cgroup.h"
+#include "parsers/cmdline.h"
+#include "parsers/scalar.h"
+#include "parsers/statm.h"
+
+#include <stdlib.h>
+#include <xxhash.h>
+
+static int take_stat(struct task_files *task, struct slice bytes, struct parse_error *error)
+{
+    int result = stat_parse(bytes, &task->stat, error);
+    return result < 0 ? result : buffer_assign(&task->stat_name, task->stat.name);
+}
+
+static int take_status(struct task_files *task, struct slice bytes, struct parse_error *error)
+{
+    struct proc_status status;
+    int result = status_parse(bytes, &status, error);
+    if (result < 0)
+        return result;
+    task->status = (struct status_figures){status.state, status.has_name, status.present, {0}};
+    memcpy(task->status.values, status.values, sizeof status.values);
+
+    struct buffer *name = &task->status_name;
+    name->size = 0;
+    if (status.has_name && status.escaped_name.size > 0) {
+        result = buffer_reserve(name, status.escaped_name.size);
+        if (result < 0)
+            return result;
+        name->size = status_unescape_name(status.escaped_name, name->data, name->capacity);
+    }
+    size_t inner = status.nspid_count > 0 ? status.nspid_count - 1 : 0;
+    return namespace_ids_assign(&task->nspid, status.nspid + 1, inner);
+}
+
+static int take_text(struct buffer *kept,
+                     int (*parse)(struct slice, struct slice *, struct parse_error *),
+                     struct slice bytes, struct parse_error *error)
+{
+    struct slice text;
+    int result = parse(bytes, &text, error);
+    return result < 0 ? result : buffer_assign(kept, text);
+}
+
+static int take_statm(struct process_record *record, struct slice bytes, struct parse_error *error)
+{
+    struct proc_statm statm;
+    int result = statm_parse(bytes, &statm, error);
+    if (result == 0) {
+        record->statm_size_pages = statm.size_pages;
+        record->statm_resident_pages = statm.resident_pages;
+    }
+    return result;
+}
+
+static int take_mappings(struct smaps_files *smaps, struct slice bytes, struct parse_error *error)
+{
+    struct mappings *mappings = &smaps->mappings;
+    mappings->list.count = 0;
+    mappings->paths.size = 0;
+    size_t offset = 0;
+    struct smaps_mapping mapping;
+    int result;
+    while ((result = smaps_next(bytes, &offset, &mapping, error)) > 0) {
+        if (mappings->list.count == LIMIT_MAPPINGS)
+            return -E2BIG;
+        if (LIST_PUSH(&mappings->list, mapping) < 0 ||
+            buffer_append(&mappings->paths, mapping.path) < 0)
+            return -ENOMEM;
+    }
+    // Only now have the paths stopped moving.
+    size_t at = 0;
+    for (size_t i = 0; i < mappings->list.count; i++) {
+        struct slice *path = &mappings->list.items[i].path;
+        path->data = path->size ? mappings->paths.data + at : "";
+        at += path->size;
+    }
+    smaps->hash = XXH3_64bits(bytes.data, bytes.size);
+    return result;
+}
+
+static int take_smaps(struct process_record *record, const struct manifest *manifest,
+                      enum file_kind kind, struct slice bytes, struct parse_error *error)
+{
+    if (!record->smaps)
+        record->smaps = calloc(1, sizeof *record->smaps);
+    if (!record->smaps)
+        return -ENOMEM;
+    if (kind == FILE_SMAPS_ROLLUP)
+        return smaps_total(bytes, &record->smaps->rollup, error);
+    int result = smaps_total(bytes, &record->smaps->total, error);
+    if (result == 0 && (manifest->foreign || manifest->maps[0]))
+        result = take_mappings(record->smaps, bytes, error);
+    return result;
+}
+
+static int reduce_process_file(struct process_record *record, const struct manifest *manifest,
+                               enum file_kind kind, struct slice bytes, struct parse_error *error)
+{
+    switch (kind) {
+    case FILE_STAT:
+        return take_stat(&record->task, bytes, error);
+    case FILE_STATUS:
+        return take_status(&record->task, bytes, error);
+    case FILE_STATM:
+        return take_statm(record, bytes, error);
+    case FILE_CMDLINE:
+        return take_text(&record->cmdline, cmdline_parse, bytes, error);
+    case FILE_COMM:
+        return take_text(&record->task.comm, comm_parse, bytes, error);
+    case FILE_CGROUP:
+        return take_text(&record->cgroup, cgroup_parse, bytes, error);
+    case FILE_EXE:
+        return buffer_assign(&record->exe, bytes);
+    case FILE_OOM_SCORE_ADJ:
+        return oom_score_adj_parse(bytes, &record->oom_score_adj, error);
+    case FILE_OOM_SCORE:
+        return oom_score_parse(bytes, &record->oom_score, error);
+    case FILE_SMAPS_ROLLUP:
+    case FILE_SMAPS:
+        return take_smaps(record, manifest, kind, bytes, error);
+    default:
+        return 0;
+    }
+}
+
+int record_take_process_file(struct process_record *record, const struct manifest *manifest,
+                             enum file_kind kind, struct slice bytes, struct parse_error *error)
+{
+    int result = reduce_process_file(record, manifest, kind, bytes, error);
+    file_set_arrive(&record->files, kind, result == 0 && bytes.size > 0);
+    return result;
+}
+
+// The main thread's file may come under two paths. In either order both are checked, and the
+// thread's own counts.
+static int take_times(struct thread_record *thread, enum file_kind kind, struct slice bytes,
+                      struct parse_error *error)
+{
+    bool counts = kind == FILE_THREAD_TIME_IN_STATE ||
+                  !(thread->files.fresh & BIT(FILE_THREAD_TIME_IN_STATE));
+    struct time_in_state_position position = {0};
+    struct time_in_state_entry entry;
+    size_t lines = 0;
+    int result;
+    if (counts)
+        thread->times.count = 0;
+    while ((result = time_in_state_next(bytes, &position, &entry, error)) > 0) {
+        if (++lines > LIMIT_FREQUENCIES)
+            return -E2BIG;
+        if (counts && LIST_PUSH(&thread->times, entry) < 0)
+            return -ENOMEM;
+    }
+    if (counts && result < 0)
+        thread->times.count = 0;
+    return result;
+}
+
+int record_take_thread_file(struct thread_record *thread, enum file_kind kind, struct slice bytes,
+                            struct parse_error *error)
+{
+    int result;
+    if (kind == FILE_THREAD_STAT)
+        result = take_stat(&thread->task, bytes, error);
+    else if (kind == FILE_THREAD_STATUS)
+        result = take_status(&thread->task, bytes, error);
+    else if (kind == FILE_THREAD_COMM)
+        result = take_text(&thread->task.comm, comm_parse, bytes, error);
+    else
+        result = take_times(thread, kind, bytes, error);
+    file_set_arrive(&thread->files, kind, result == 0 && bytes.size > 0);
+    return result;
+}
+
+int record_take_descriptor_file(struct descriptor_record *descriptor, enum file_kind kind,
+                                struct slice bytes, struct parse_error *error)
+{
+    int result = 0;
+    if (kind == FILE_FDINFO) {
+        result = fdinfo_parse(bytes, &descriptor->gpu, error);
+        if (result == 0)
+            descriptor->device_hash =
+                XXH3_64bits(descriptor->gpu.device.data, descriptor->gpu.device.size);
+    } else if (!slice_equals(bytes, buffer_slice(&descriptor->view.path))) {
+        descriptor->view.has_path = false; // so that it is reported anew
+        result = buffer_assign(&descriptor->view.path, bytes);
+    }
+    file_set_arrive(&descriptor->files, kind, result == 0 && bytes.size > 0);
+    return result;
+}
+
+static void task_files_done(struct task_files *task)
+{
+    buffer_done(&task->stat_name);
+    buffer_done(&task->status_name);
+    buffer_done(&task->comm);
+    free(task->nspid.ids);
+}
+
+void thread_record_done(void *value)
+{
+    struct thread_record *thread = value;
+    task_files_done(&thread->task);
+    buffer_done(&thread->view.name);
+    free(thread->view.nstid.ids);
+    free(thread->view.times.items);
+    free(thread->times.items);
+}
+
+void descriptor_record_done(void *value)
+{
+    struct descriptor_record *descriptor = value;
+    buffer_done(&descriptor->view.path);
+}
+
+void process_record_done(void *value)
+{
+    struct process_record *record = value;
+    task_files_done(&record->task);
+    buffer_done(&record->cmdline);
+    buffer_done(&record->exe);
+    buffer_done(&record->cgroup);
+    if (record->smaps) {
+        free(record->smaps->mappings.list.items);
+        buffer_done(&record->smaps->mappings.paths);
+        free(record->smaps);
+    }
+    buffer_done(&record->view.name);
+    buffer_done(&record->view.arguments);
+    buffer_done(&record->view.exe);
+    buffer_done(&record->view.cgroup);
+    free(record->view.nspid.ids);
+    idmap_clear(&record->view.threads, thread_record_done);
+    idmap_clear(&record->view.descriptors, descriptor_record_done);
+}

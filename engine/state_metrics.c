@@ -1,0 +1,242 @@
+// A process's counters, from whichever of its files there are.
+#include "engine/process_state.h"
+
+#include "engine/units.h"
+
+#include <stdlib.h>
+
+struct column {
+    enum counter counter;
+    unsigned field;
+};
+
+static const struct column status_columns[] = {
+    {COUNTER_VIRT, STATUS_VM_SIZE_KB},        {COUNTER_RSS, STATUS_VM_RSS_KB},
+    {COUNTER_RSS_ANON, STATUS_RSS_ANON_KB},   {COUNTER_RSS_FILE, STATUS_RSS_FILE_KB},
+    {COUNTER_RSS_SHMEM, STATUS_RSS_SHMEM_KB}, {COUNTER_SWAP, STATUS_VM_SWAP_KB},
+    {COUNTER_LOCKED, STATUS_VM_LCK_KB},       {COUNTER_RSS_WATERMARK, STATUS_VM_HWM_KB},
+};
+
+static const struct column smaps_columns[] = {
+    {COUNTER_SMAPS_RSS, SMAPS_RSS},
+    {COUNTER_PSS, SMAPS_PSS},
+    {COUNTER_PSS_ANON, SMAPS_PSS_ANON},
+    {COUNTER_PSS_FILE, SMAPS_PSS_FILE},
+    {COUNTER_PSS_SHMEM, SMAPS_PSS_SHMEM},
+    {COUNTER_SWAP_PSS, SMAPS_SWAP_PSS},
+    {COUNTER_SMAPS_SWAP, SMAPS_SWAP},
+    {COUNTER_PRIVATE_CLEAN, SMAPS_PRIVATE_CLEAN},
+    {COUNTER_PRIVATE_DIRTY, SMAPS_PRIVATE_DIRTY},
+    {COUNTER_SHARED_CLEAN, SMAPS_SHARED_CLEAN},
+    {COUNTER_SHARED_DIRTY, SMAPS_SHARED_DIRTY},
+};
+
+static void set_signed(struct counters *counters, enum counter counter, int64_t value)
+{
+    counters->values[counter] = value;
+    counters->present |= BIT(counter);
+}
+
+// A value too large for Perfetto's 64 signed bits is absent, not wrapped.
+static void set(struct counters *counters, enum counter counter, uint64_t value, uint64_t factor)
+{
+    int64_t scaled;
+    if (scale_value(value, factor, &scaled))
+        set_signed(counters, counter, scaled);
+}
+
+static void set_ticks(struct counters *counters, enum counter counter, uint64_t ticks,
+                      const struct manifest *manifest)
+{
+    int64_t ns;
+    if (ticks_to_ns(ticks, manifest->ticks_per_s, &ns))
+        set_signed(counters, counter, ns);
+}
+
+static void set_columns(struct counters *counters, const struct column *columns, size_t count,
+                        uint32_t present, const uint64_t *kb)
+{
+    for (size_t i = 0; i < count; i++)
+        if (present & BIT(columns[i].field))
+            set(counters, columns[i].counter, kb[columns[i].field], KIB);
+}
+
+bool status_has(const struct status_figures *status, enum status_field field)
+{
+    return status->present & BIT(field);
+}
+
+static bool shows_memory(const struct status_figures *status)
+{
+    return status_has(status, STATUS_VM_SIZE_KB) || status_has(status, STATUS_VM_RSS_KB);
+}
+
+// Once the main thread has exited, only the other threads' status shows the memory.
+static const struct status_figures *memory_status(const struct process_record *record)
+{
+    if (file_set_has(&record->files, FILE_STATUS) && shows_memory(&record->task.status))
+        return &record->task.status;
+    if (record->view.is_zombie)
+        return NULL;
+    const struct status_figures *found = NULL;
+    IDMAP_FOR_EACH (const struct thread_record, thread, &record->view.threads) {
+        if (thread->view.tid == record->view.key.pid ||
+            !file_set_has(&thread->files, FILE_THREAD_STATUS) ||
+            !shows_memory(&thread->task.status))
+            continue;
+        if (thread->files.fresh & BIT(FILE_THREAD_STATUS))
+            return &thread->task.status;
+        if (!found)
+            found = &thread->task.status;
+    }
+    return found;
+}
+
+static void set_memory(struct counters *counters, const struct process_record *record,
+                       const struct manifest *manifest)
+{
+    const struct status_figures *status = memory_status(record);
+    const struct proc_stat *stat = &record->task.stat;
+    if (status) {
+        set_columns(counters, status_columns, COUNT_OF(status_columns), status->present,
+                    status->values);
+    } else if (file_set_has(&record->files, FILE_STATUS) && record->task.status.state) {
+        return; // it has no address space; smemcap's status is only a uid
+    } else if (file_set_has(&record->files, FILE_STATM) && record->statm_size_pages > 0) {
+        set(counters, COUNTER_VIRT, record->statm_size_pages, manifest->page_bytes);
+        set(counters, COUNTER_RSS, record->statm_resident_pages, manifest->page_bytes);
+    } else if (file_set_has(&record->files, FILE_STAT) && stat->vsize_bytes > 0) {
+        set(counters, COUNTER_VIRT, stat->vsize_bytes / KIB, KIB);
+        set(counters, COUNTER_RSS, (uint64_t)stat->rss_pages, manifest->page_bytes);
+    }
+}
+
+static void set_activity(struct counters *counters, const struct process_record *record,
+                         const struct manifest *manifest)
+{
+    const struct proc_stat *stat = &record->task.stat;
+    const struct status_figures *status = &record->task.status;
+    if (file_set_has(&record->files, FILE_STAT)) {
+        set_ticks(counters, COUNTER_USER_NS, stat->utime_ticks, manifest);
+        set_ticks(counters, COUNTER_KERNEL_NS, stat->stime_ticks, manifest);
+    }
+    if (record->view.is_kthread)
+        return; // always one thread and no faults: three flat tracks each would bury the rest
+    if (file_set_has(&record->files, FILE_STAT)) {
+        set(counters, COUNTER_MINOR_FAULTS, stat->minor_faults, 1);
+        set(counters, COUNTER_MAJOR_FAULTS, stat->major_faults, 1);
+        if (stat->threads > 0)
+            set_signed(counters, COUNTER_THREADS, stat->threads);
+    } else if (file_set_has(&record->files, FILE_STATUS) && status_has(status, STATUS_THREADS)) {
+        set(counters, COUNTER_THREADS, status->values[STATUS_THREADS], 1);
+    }
+}
+
+static void set_smaps(struct counters *counters, const struct process_record *record)
+{
+    // The sum over smaps falls short of the rollup, since the kernel rounds each mapping down.
+    const struct smaps_usage *usage = NULL;
+    if (file_set_has(&record->files, FILE_SMAPS_ROLLUP))
+        usage = &record->smaps->rollup;
+    else if (file_set_has(&record->files, FILE_SMAPS))
+        usage = &record->smaps->total;
+    if (usage)
+        set_columns(counters, smaps_columns, COUNT_OF(smaps_columns), usage->present, usage->kb);
+}
+
+static void set_descriptor_count(struct counters *counters, const struct process_record *record,
+                                 const struct manifest *manifest)
+{
+    if (file_set_has(&record->files, FILE_FD_FOLDER)) {
+        set(counters, COUNTER_FDS, record->fd_entries, 1);
+    } else if (manifest->foreign && record->view.descriptors.count > 0) {
+        set(counters, COUNTER_FDS, record->view.descriptors.count, 1);
+    }
+}
+
+struct gpu_object {
+    uint64_t identity[3];
+    const struct descriptor_record *descriptor;
+};
+
+static int compare_gpu_objects(const void *left, const void *right)
+{
+    const struct gpu_object *a = left;
+    const struct gpu_object *b = right;
+    for (size_t i = 0; i < COUNT_OF(a->identity); i++)
+        if (a->identity[i] != b->identity[i])
+            return a->identity[i] < b->identity[i] ? -1 : 1;
+    return a->descriptor->view.fd - b->descriptor->view.fd;
+}
+
+static void add_gpu_bytes(struct counters *counters, enum counter counter, bool known,
+                          uint64_t bytes)
+{
+    if (!known ||
+        __builtin_add_overflow(counters->values[counter], bytes, &counters->values[counter]))
+        counters->present &= ~BIT(counter);
+}
+
+// Duplicated and inherited descriptors repeat a client or a buffer: each counts once.
+static int set_gpu(struct counters *counters, struct process_record *record)
+{
+    LIST(struct gpu_object) objects = {0};
+    IDMAP_FOR_EACH (const struct descriptor_record, descriptor, &record->view.descriptors) {
+        const struct proc_fdinfo *gpu = &descriptor->gpu;
+        if (!file_set_has(&descriptor->files, FILE_FDINFO) || gpu->kind == FDINFO_OTHER ||
+            !(gpu->has_total || gpu->has_resident))
+            continue;
+        uint64_t id = gpu->has_id ? gpu->id : (uint64_t)descriptor->view.fd;
+        struct gpu_object object = {{2U * gpu->kind + gpu->has_id, descriptor->device_hash, id},
+                                    descriptor};
+        if (LIST_PUSH(&objects, object) < 0) {
+            free(objects.items);
+            return -ENOMEM;
+        }
+    }
+    // The counters stay, at zero, after the last one is closed.
+    record->uses_gpu |= objects.count > 0;
+    if (record->uses_gpu)
+        counters->present |=
+            BIT(COUNTER_DRM_TOTAL) | BIT(COUNTER_DRM_RESIDENT) | BIT(COUNTER_DMABUF);
+    if (objects.count > 0)
+        qsort(objects.items, objects.count, sizeof objects.items[0], compare_gpu_objects);
+
+    for (size_t i = 0; i < objects.count; i++) {
+        const struct gpu_object *object = &objects.items[i];
+        const struct proc_fdinfo *gpu = &object->descriptor->gpu;
+        if (i > 0 && memcmp(object->identity, object[-1].identity, sizeof object->identity) == 0)
+            continue;
+        bool drm = gpu->kind == FDINFO_DRM;
+        add_gpu_bytes(counters, drm ? COUNTER_DRM_TOTAL : COUNTER_DMABUF, gpu->has_total,
+                      gpu->total_bytes);
+        if (drm)
+            add_gpu_bytes(counters, COUNTER_DRM_RESIDENT, gpu->has_resident, gpu->resident_bytes);
+    }
+    free(objects.items);
+    return 0;
+}
+
+int record_update_counters(struct process_record *record, const struct manifest *manifest,
+                           bool restate)
+{
+    struct counters now = {0};
+    set_memory(&now, record, manifest);
+    set_activity(&now, record, manifest);
+    set_smaps(&now, record);
+    set_descriptor_count(&now, record, manifest);
+    if (file_set_has(&record->files, FILE_OOM_SCORE_ADJ))
+        set_signed(&now, COUNTER_OOM_SCORE_ADJ, record->oom_score_adj);
+    if (file_set_has(&record->files, FILE_OOM_SCORE))
+        set_signed(&now, COUNTER_OOM_SCORE, record->oom_score);
+    int result = set_gpu(&now, record);
+
+    const struct counters *before = &record->view.counters;
+    now.first = restate ? now.present : now.present & ~before->present;
+    now.changed = now.first;
+    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+        if (now.values[counter] != before->values[counter])
+            now.changed |= now.present & BIT(counter);
+    record->view.counters = now;
+    return result;
+}

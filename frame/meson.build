@@ -1,0 +1,16 @@
+frame_sources = files(
+  'file_id.c',
+  'file_tree.c',
+)
+
+frame_deps = [base_dep, parsers_dep]
+frame_dep = declare_dependency(
+  link_with: static_library(
+    'frame',
+    frame_sources,
+    include_directories: root_include,
+    dependencies: frame_deps,
+  ),
+  include_directories: root_include,
+  dependencies: frame_deps,
+)

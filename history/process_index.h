@@ -1,0 +1,36 @@
+// The profiles of a recording. However many processes come and go, it holds those that live, those
+// that were there at the start, and a bounded number of the most notable others.
+#pragma once
+
+#include "history/process.h"
+
+#define ROSTER_MAX_DEPARTED 2048
+
+typedef LIST(struct profile *) profile_list;
+
+// Starts zeroed.
+struct roster {
+    profile_list profiles;
+    struct idmap owners; // by pid: its last two owners
+    size_t prune_at;     // a count of profiles
+    uint64_t forgotten;
+    // May be NULL. Has a last look at each profile that is about to be forgotten.
+    void (*farewell)(void *context, const struct profile *profile);
+    void *context;
+};
+
+void roster_done(struct roster *roster);
+
+// The new profile becomes the pid's owner. NULL when out of memory.
+struct profile *roster_add(struct roster *roster, int32_t pid);
+
+#define ROSTER_OWNERS 2
+
+// The pid's last owner for an `age` of 0, the one before for 1; or NULL.
+struct profile *roster_owner(const struct roster *roster, int32_t pid, size_t age);
+
+// Makes the pid's last two owners change places.
+void roster_swap_owners(struct roster *roster, int32_t pid);
+
+// Forgets profiles if there are too many, so a pointer is only safe to one that is pinned.
+MUST_CHECK int roster_prune(struct roster *roster, uint64_t recording_ns);

@@ -1,0 +1,86 @@
+#include "history/series.h"
+
+#include <stdlib.h>
+
+void series_done(struct series *series)
+{
+    free(series->points.items);
+    *series = (struct series){0};
+}
+
+// Merges `next` into the last of `count` points if they share a stretch of time.
+static bool absorb(struct series *series, size_t count, struct series_point next)
+{
+    if (count == 0)
+        return false;
+    struct series_point *point = &series->points.items[count - 1];
+    if (next.ts_ns >> series->resolution_log > point->ts_ns >> series->resolution_log)
+        return false;
+    point->low = MIN(point->low, next.low);
+    point->high = MAX(point->high, next.high);
+    point->last = next.last;
+    return true;
+}
+
+static void halve_resolution(struct series *series)
+{
+    series->resolution_log++;
+    size_t kept = 0;
+    for (size_t i = 0; i < series->points.count; i++)
+        if (!absorb(series, kept, series->points.items[i]))
+            series->points.items[kept++] = series->points.items[i];
+    series->points.count = kept;
+}
+
+int series_add(struct series *series, size_t max_points, uint64_t ts_ns, int64_t value)
+{
+    if (!series_is_empty(series) && series_last(series) == value)
+        return 0;
+    while (series->points.count >= max_points)
+        halve_resolution(series);
+    struct series_point point = {ts_ns, value, value, value};
+    return absorb(series, series->points.count, point) ? 0 : LIST_PUSH(&series->points, point);
+}
+
+// The last point at or before a time, else the first.
+static size_t index_at(const struct series *series, uint64_t ts_ns)
+{
+    size_t from = 0;
+    for (size_t to = series->points.count; to - from > 1;) {
+        size_t middle = from + (to - from) / 2;
+        if (series->points.items[middle].ts_ns <= ts_ns)
+            from = middle;
+        else
+            to = middle;
+    }
+    return from;
+}
+
+int64_t series_at(const struct series *series, uint64_t ts_ns)
+{
+    return series_is_empty(series) ? 0 : series->points.items[index_at(series, ts_ns)].last;
+}
+
+int64_t series_low(const struct series *series, uint64_t from_ns, uint64_t to_ns)
+{
+    int64_t low = series_at(series, from_ns);
+    for (size_t i = index_at(series, to_ns), first = index_at(series, from_ns); i > first; i--)
+        low = MIN(low, series->points.items[i].low);
+    return low;
+}
+
+int64_t series_last(const struct series *series)
+{
+    return series_is_empty(series) ? 0 : series->points.items[series->points.count - 1].last;
+}
+
+int64_t series_range(const struct series *series)
+{
+    int64_t low = series_last(series);
+    int64_t high = low;
+    for (size_t i = 0; i < series->points.count; i++) {
+        low = MIN(low, series->points.items[i].last);
+        high = MAX(high, series->points.items[i].last);
+    }
+    return high - low;
+}

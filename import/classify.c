@@ -1,0 +1,74 @@
+#include "import/classify.h"
+
+#define MOST_NAMES 8 // sys/devices/system/cpu/cpu0/cpufreq/stats/time_in_state
+
+bool classify_is_named_proc(struct slice root)
+{
+    return path_last_name_is(root, SLICE(PROC_FOLDER));
+}
+
+static bool classify_rest(struct slice rest, struct classified *out)
+{
+    if (file_id_parse_under(SLICE(PROC_FOLDER), rest, &out->id))
+        out->tree = TREE_PROC;
+    else if (file_id_parse_under(SLICE(TRACEFS_FOLDER), rest, &out->id))
+        out->tree = TREE_TRACEFS;
+    else if (file_id_parse(rest, &out->id) && file_kinds[out->id.kind].scope == SCOPE_CPUFREQ)
+        out->tree = TREE_CPUFREQ;
+    else
+        return false;
+    return file_kinds[out->id.kind].max_bytes > 0;
+}
+
+// PID/task/TID has most of a process's files again, and per_cpu/cpuN/trace a part of the trace.
+static bool repeats_another_file(const struct classified *file)
+{
+    struct slice above = path_folder(file->root);
+    if (file->id.kind == FILE_FTRACE_TEXT)
+        return path_last_name_is(above, SLICE("per_cpu/"));
+    return path_last_name_is(file->root, SLICE("task/")) && path_last_name_is_number(above);
+}
+
+static bool is_named_like_a_trace(struct slice path)
+{
+    const struct slice endings[] = {SLICE("trace.txt"), SLICE("trace.log"), SLICE(".trace"),
+                                    SLICE(".ftrace")};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (slice_ends_with(path, endings[i]))
+            return true;
+    return false;
+}
+
+bool classify_path(struct slice path, struct classified *out)
+{
+    if (path_last_name_is(path, SLICE(CAPTURE_SETTINGS_NAME))) {
+        *out = (struct classified){TREE_SETTINGS, path_folder(path), {.kind = FILE_VERSION}};
+        return true;
+    }
+    if (is_named_like_a_trace(path)) {
+        *out = (struct classified){TREE_LOOSE_TRACE, path, {.kind = FILE_FTRACE_TEXT}};
+        return true;
+    }
+    // The longest match stands: 1/task/7/stat is a thread's, although 7/stat and stat also fit.
+    bool found = false;
+    struct slice root = path;
+    for (int names = 0; names < MOST_NAMES && root.size > 0; names++) {
+        root = path_folder(root);
+        struct classified candidate = {.root = root};
+        if (classify_rest((struct slice){path.data + root.size, path.size - root.size},
+                          &candidate)) {
+            *out = candidate;
+            found = true;
+        }
+    }
+    return found && !repeats_another_file(out);
+}
+
+bool classify_is_packed(struct slice path)
+{
+    struct classified inner;
+    if (slice_ends_with(path, SLICE(".tar.gz")))
+        return path_last_name_is(path_folder(path), SLICE("events/"));
+    return slice_ends_with(path, SLICE(".gz")) &&
+           classify_path((struct slice){path.data, path.size - strlen(".gz")}, &inner);
+}

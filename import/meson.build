@@ -1,0 +1,23 @@
+import_sources = files(
+  'classify.c',
+  'foreign.c',
+  'import.c',
+  'input.c',
+  'page_stream.c',
+  'roots.c',
+  'streams.c',
+  'text_stream.c',
+  'tree_index.c',
+)
+
+import_deps = [snapshot_dep]
+import_dep = declare_dependency(
+  link_with: static_library(
+    'import',
+    import_sources,
+    include_directories: root_include,
+    dependencies: import_deps,
+  ),
+  include_directories: root_include,
+  dependencies: import_deps,
+)

@@ -1,0 +1,199 @@
+#include "import/roots.h"
+
+#include "parsers/cursor.h"
+#include "parsers/scalar.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define LATEST_DATE_S (INT64_MAX / (int64_t)NS_PER_S)
+
+static bool has_bytes(const struct tree *tree)
+{
+    for (size_t i = 0; i < tree->count; i++)
+        if (tree->files[i].file->type == MEMBER_FILE && tree->files[i].file->size > 0)
+            return true;
+    return false;
+}
+
+// Whole seconds, which is all that every kind of archive keeps.
+static uint64_t newest_date_ns(const struct tree *tree)
+{
+    int64_t newest_s = 0;
+    for (size_t i = 0; i < tree->count; i++)
+        if (tree->files[i].file->type == MEMBER_FILE)
+            newest_s = MAX(newest_s, tree->files[i].file->date_s);
+    return (uint64_t)MIN(newest_s, LATEST_DATE_S) * NS_PER_S;
+}
+
+static int add_root(struct player *player, const struct tree *tree, struct roots *roots)
+{
+    if (!has_bytes(tree))
+        return failure_set(player->reading->failure, -EINVAL,
+                           "%s: %.*s holds only empty files, as a plain tar of /proc does; capture "
+                           "with 'proctape record' or with proctape-capture.sh",
+                           TREE_NAME(tree));
+    struct root root = {.tree = tree, .complete = true};
+    const struct spooled *uptime = tree_file(tree, FILE_UPTIME);
+    if (uptime) {
+        int result = spool_read(player->spool, uptime, &player->bytes);
+        if (result < 0)
+            return result;
+        struct parse_error error;
+        root.has_uptime = uptime_parse(buffer_slice(&player->bytes), &root.time_ns, &error) == 0 &&
+                          root.time_ns <= INT64_MAX;
+        if (!root.has_uptime)
+            reading_warn(player->reading, "%s: %s is malformed, so the time comes from file dates",
+                         tree->input->name, uptime->path);
+    }
+    if (!root.has_uptime)
+        root.time_ns = newest_date_ns(tree);
+    return LIST_PUSH(&roots->list, root);
+}
+
+// The root that a damaged input had reached may lack processes that were not gone.
+static void doubt_last_root(struct root *roots, size_t count)
+{
+    struct root *last = NULL;
+    size_t newest = 0;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < roots[i].tree->count; j++) {
+            if (roots[i].tree->files[j].file->sequence >= newest) {
+                newest = roots[i].tree->files[j].file->sequence;
+                last = &roots[i];
+            }
+        }
+    }
+    if (last && last->tree->input->damage < 0)
+        last->complete = false;
+}
+
+// Roots of one time keep the order of the inputs and their parts, then of names, 9 before 10.
+static int compare_roots(const void *a, const void *b)
+{
+    const struct root *left = a;
+    const struct root *right = b;
+    if (left->time_ns != right->time_ns)
+        return ORDER_OF(left->time_ns, right->time_ns);
+    if (left->tree->input != right->tree->input)
+        return ORDER_OF(left->tree->input, right->tree->input);
+    if (left->tree->part != right->tree->part)
+        return ORDER_OF(left->tree->part, right->tree->part);
+    return strverscmp(left->tree->files->file->path, right->tree->files->file->path);
+}
+
+static int check_one_clock(const struct player *player, const struct roots *roots)
+{
+    const struct root *examples[2] = {NULL, NULL};
+    for (size_t i = roots->list.count; i > 0; i--)
+        examples[roots->list.items[i - 1].has_uptime] = &roots->list.items[i - 1];
+    if (!examples[false] || !examples[true])
+        return 0;
+    return failure_set(player->reading->failure, -EINVAL,
+                       "cannot put the samples in order: %s: %.*s has an uptime file, and %s: %.*s "
+                       "has only file dates; replay them apart",
+                       TREE_NAME(examples[true]->tree), TREE_NAME(examples[false]->tree));
+}
+
+static void copy_word(struct slice word, char text[MANIFEST_WORD_SIZE])
+{
+    snprintf(text, MANIFEST_WORD_SIZE, "%.*s", (int)word.size, word.data);
+}
+
+// "Linux version 6.1.0 (builder) (compiler) #1 SMP"
+static void take_version(struct slice text, struct manifest *manifest)
+{
+    struct cursor lines = cursor_text(text, 0);
+    struct cursor line;
+    struct cursor builder;
+    struct slice name;
+    struct slice release;
+    if (!cursor_filled_line(&lines, &line) || !cursor_word(&line, &name) ||
+        !cursor_literal(&line, SLICE(" version ")) || !cursor_word(&line, &release))
+        return;
+    copy_word(name, manifest->kernel_name);
+    copy_word(release, manifest->kernel_release);
+    if (cursor_until_last(&line, '#', &builder))
+        copy_word(cursor_rest(&(struct cursor){line.data, builder.end, line.end}),
+                  manifest->kernel_version);
+}
+
+// Lines such as "PAGESIZE 4096".
+static void take_settings(struct slice text, struct manifest *manifest)
+{
+    struct cursor lines = cursor_text(text, 0);
+    for (struct cursor line; cursor_filled_line(&lines, &line);) {
+        struct slice key;
+        uint64_t value;
+        if (!cursor_word(&line, &key) || !cursor_blanks(&line) ||
+            !cursor_unsigned(&line, NS_PER_S, &value))
+            continue;
+        if (slice_equals(key, SLICE("PAGESIZE")))
+            manifest->page_bytes = value;
+        if (slice_equals(key, SLICE("CLK_TCK")))
+            manifest->ticks_per_s = value;
+    }
+}
+
+static int describe_from(struct player *player, const struct spooled *file,
+                         void (*take)(struct slice text, struct manifest *manifest))
+{
+    int result = file ? spool_read(player->spool, file, &player->bytes) : 0;
+    if (file && result == 0)
+        take(buffer_slice(&player->bytes), &player->manifest);
+    return result;
+}
+
+// Backwards, so that the earliest root that knows has the last word.
+static int describe_machine(struct player *player, const struct roots *roots)
+{
+    int result = 0;
+    for (size_t i = roots->list.count; i > 0 && result == 0; i--) {
+        const struct tree *tree = roots->list.items[i - 1].tree;
+        const struct tree *settings = survey_find_beside(&player->survey, tree, TREE_SETTINGS);
+        result = describe_from(player, tree_file(tree, FILE_VERSION), take_version);
+        if (result == 0 && settings)
+            result = describe_from(player, settings->files->file, take_settings);
+    }
+    return result;
+}
+
+int roots_collect(struct player *player, struct roots *roots)
+{
+    for (size_t i = 0; i < player->survey.trees.count; i++) {
+        const struct tree *tree = &player->survey.trees.items[i];
+        int result = tree->kind == TREE_PROC ? add_root(player, tree, roots) : 0;
+        if (result < 0)
+            return result;
+    }
+    if (roots->list.count == 0)
+        return 0;
+    doubt_last_root(roots->list.items, roots->list.count);
+    qsort(roots->list.items, roots->list.count, sizeof *roots->list.items, compare_roots);
+    int result = check_one_clock(player, roots);
+    return result < 0 ? result : describe_machine(player, roots);
+}
+
+static int give_tree(struct player *player, const struct tree *tree)
+{
+    int result = 0;
+    for (size_t i = 0; tree && i < tree->count && result == 0; i++)
+        result = player_give_found(player, &tree->files[i]);
+    return result;
+}
+
+int root_play(struct player *player, const struct root *root, uint64_t watermark_ns)
+{
+    int result = give_tree(player, root->tree);
+    if (result == 0)
+        result = give_tree(player, survey_find_beside(&player->survey, root->tree, TREE_CPUFREQ));
+    if (result < 0)
+        return result;
+    return player_commit(player, (struct frame){
+                                     .kind = FRAME_DELTA,
+                                     .start_ns = root->time_ns,
+                                     .realtime_ns = root->has_uptime ? 0 : root->time_ns,
+                                     .watermark_ns = watermark_ns,
+                                     .complete = root->complete,
+                                 });
+}

@@ -1,0 +1,182 @@
+#include "report/check/check.h"
+
+#include "base/name_match.h"
+#include "history/leak/verdict.h"
+
+#include <stdlib.h>
+
+static const enum gauge peak_gauges[] = {
+    [METRIC_RSS] = GAUGE_RSS, [METRIC_PSS] = GAUGE_PSS,         [METRIC_SWAP] = GAUGE_SWAP,
+    [METRIC_FDS] = GAUGE_FDS, [METRIC_THREADS] = GAUGE_THREADS,
+};
+
+void audit_done(struct audit *audit)
+{
+    history_done(&audit->history);
+    free(audit->tallies.items);
+}
+
+int audit_add(struct audit *audit, const struct budget *budget)
+{
+    return LIST_PUSH(&audit->tallies, (struct tally){.budget = *budget});
+}
+
+static struct reading reading_of(const struct profile *profile)
+{
+    struct reading reading = {
+        .ts_ns = profile_end_ns(profile), .pid = profile->pid, .name_size = profile->name.size};
+    if (profile->name.size > 0)
+        memcpy(reading.name, profile->name.data, profile->name.size);
+    return reading;
+}
+
+// False if the recording does not have the figure.
+static bool measure(const struct history *history, const struct budget *budget,
+                    const struct profile *profile, struct reading *reading)
+{
+    if (budget->metric == METRIC_KILLS) {
+        reading->value = profile_was_killed(profile);
+        if (profile->fate == FATE_PROBABLY_KILLED)
+            reading->remark = "the likely victim";
+        return true;
+    }
+    if (budget->metric == METRIC_GROWTH) {
+        struct verdict verdict = verdict_for(profile, history_length_ns(history));
+        reading->value = verdict.bytes_per_s;
+        reading->remark = verdict.leaked_bytes > 0 ? "a suspected leak" : NULL;
+        return verdict.has_rate;
+    }
+    if (budget->unit == BUDGET_PERCENT) {
+        reading->value = profile_cpu_percent(profile);
+        return reading->value >= 0;
+    }
+    if (budget->metric == METRIC_CPU) {
+        reading->value = (double)profile_cpu_ns(profile);
+        return profile->has_cpu && (profile->born_within || profile->watch.samples > 1);
+    }
+    const struct gauge_profile *gauge = &profile->gauges[peak_gauges[budget->metric]];
+    reading->value = (double)gauge->peak;
+    reading->ts_ns = gauge->peak_ns;
+    reading->remark = gauge_peaked_between_samples(gauge) ? "between samples" : NULL;
+    return gauge->known;
+}
+
+static void keep_if_worst(struct tally *tally, const struct reading *reading)
+{
+    size_t rank = tally->worst_count;
+    while (rank > 0 && reading->value > tally->worst[rank - 1].value)
+        rank--;
+    if (rank == AUDIT_WORST)
+        return;
+    tally->worst_count = MIN(tally->worst_count + 1, AUDIT_WORST);
+    memmove(&tally->worst[rank + 1], &tally->worst[rank],
+            (tally->worst_count - 1 - rank) * sizeof *reading);
+    tally->worst[rank] = *reading;
+}
+
+static bool is_for_all(const struct tally *tally)
+{
+    return strcmp(tally->budget.glob, "*") == 0;
+}
+
+static void note_gap(struct tally *tally, const struct profile *profile)
+{
+    if (!tally->has_gap)
+        tally->gap = reading_of(profile);
+    tally->has_gap = true;
+}
+
+static bool may_be_unnamed_victim(const struct history *history, const struct profile *profile)
+{
+    const struct kill_log *log = &history->kills;
+    if (profile->fate != FATE_EXITED)
+        return false;
+    for (size_t i = 0; i < log->entries.count; i++)
+        if (!log->entries.items[i].traced && kill_entry_could_be(&log->entries.items[i], profile))
+            return true;
+    return false;
+}
+
+static void hold_against(const struct history *history, struct tally *tally,
+                         const struct profile *profile)
+{
+    const struct budget *budget = &tally->budget;
+    if (!name_matches(budget->glob, buffer_slice(&profile->name),
+                      buffer_slice(&profile->arguments)))
+        return;
+    tally->matched++;
+    struct reading reading = reading_of(profile);
+    if (measure(history, budget, profile, &reading)) {
+        tally->measured++;
+        tally->over += reading.value > budget->limit;
+        tally->total += reading.value;
+        keep_if_worst(tally, &reading);
+    } else if (profile->gauges[GAUGE_RSS].known || profile->fate == FATE_RUNNING) {
+        bool was_fleeting =
+            profile->watch.samples < 2 && (profile->born_within || profile->fate != FATE_RUNNING);
+        tally->unmeasured += !profile->is_kthread;
+        if (!was_fleeting && !profile->is_kthread && !is_for_all(tally))
+            note_gap(tally, profile);
+    }
+    if (budget->metric == METRIC_KILLS && may_be_unnamed_victim(history, profile))
+        note_gap(tally, profile);
+}
+
+static void take_profile(void *context, const struct profile *profile)
+{
+    struct audit *audit = context;
+    for (size_t i = 0; i < audit->tallies.count; i++)
+        hold_against(&audit->history, &audit->tallies.items[i], profile);
+}
+
+struct sink audit_sink(struct audit *audit)
+{
+    audit->history.roster.farewell = take_profile;
+    audit->history.roster.context = audit;
+    return history_sink(&audit->history);
+}
+
+// Whoever the victims were, "*" matches them.
+static void count_every_kill(const struct kill_log *log, struct tally *tally)
+{
+    tally->total = (double)kill_log_total(log);
+    tally->has_gap = false;
+    for (size_t i = 0; i < log->entries.count; i++) {
+        const struct kill_entry *entry = &log->entries.items[i];
+        uint64_t unnamed = entry->count - (entry->victim != NULL);
+        if (unnamed > 0)
+            keep_if_worst(tally,
+                          &(struct reading){.value = (double)unnamed, .ts_ns = entry->ts_ns});
+    }
+}
+
+static bool knows_victims(const struct history *history, const struct tally *tally)
+{
+    return history_sees_kills(history) &&
+           (is_for_all(tally) || !kill_log_has_unknown_victims(&history->kills));
+}
+
+static enum outcome outcome_of(const struct history *history, const struct tally *tally)
+{
+    bool is_kills = tally->budget.metric == METRIC_KILLS;
+    if (is_kills ? tally->total > tally->budget.limit : tally->over > 0)
+        return OUTCOME_BROKEN;
+    if (tally->matched == 0)
+        return OUTCOME_NO_MATCH;
+    if (tally->measured == 0 || tally->has_gap || (is_kills && !knows_victims(history, tally)))
+        return OUTCOME_NOT_RECORDED;
+    return OUTCOME_KEPT;
+}
+
+void audit_finish(struct audit *audit)
+{
+    const struct history *history = &audit->history;
+    for (size_t i = 0; i < history->roster.profiles.count; i++)
+        take_profile(audit, history->roster.profiles.items[i]);
+    for (size_t i = 0; i < audit->tallies.count; i++) {
+        struct tally *tally = &audit->tallies.items[i];
+        if (tally->budget.metric == METRIC_KILLS && is_for_all(tally))
+            count_every_kill(&history->kills, tally);
+        tally->outcome = outcome_of(history, tally);
+    }
+}

@@ -1,0 +1,226 @@
+#include "report/diff/comparison.h"
+
+#include "history/amount.h"
+
+#include <stdlib.h>
+
+typedef LIST(struct state) state_list;
+
+void comparison_done(struct comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->changes.count; i++)
+        free(comparison->changes.items[i].mappings.items);
+    free(comparison->changes.items);
+}
+
+int64_t state_value(struct state state, enum gauge gauge)
+{
+    if (!state.profile)
+        return 0;
+    const struct gauge_profile *gauges = state.profile->gauges;
+    if (!state.is_first)
+        return profile_final_value(state.profile, gauge);
+    if (state.profile->in_proc || (gauge != GAUGE_RSS && gauge != GAUGE_MEMORY))
+        return gauges[gauge].first;
+    // A trace reveals one kind of memory at a time, so the first sum is too low.
+    return gauges[GAUGE_ANON].first + gauges[GAUGE_FILE].first + gauges[GAUGE_SHMEM].first +
+           (gauge == GAUGE_MEMORY ? gauges[GAUGE_SWAP].first : 0);
+}
+
+bool change_knows(const struct change *change, enum gauge gauge)
+{
+    return (!change->before.profile || change->before.profile->gauges[gauge].known) &&
+           (!change->after.profile || change->after.profile->gauges[gauge].known);
+}
+
+int64_t change_in(const struct change *change, enum gauge gauge)
+{
+    return state_value(change->after, gauge) - state_value(change->before, gauge);
+}
+
+const struct profile *change_profile(const struct change *change)
+{
+    return change->after.profile ? change->after.profile : change->before.profile;
+}
+
+static const struct mapping_sizes *mappings_of(struct state state)
+{
+    const struct mapping_log *log = &state.profile->mappings;
+    return state.is_first ? &log->readings[0].sizes : &mapping_log_last(log)->sizes;
+}
+
+static int add_change(struct comparison *comparison, struct state before, struct state after)
+{
+    struct change change = {.before = before, .after = after};
+    int64_t bytes = change_in(&change, GAUGE_MEMORY);
+    int result = 0;
+    if (before.profile && after.profile) {
+        change.kind = bytes > 0 ? CHANGE_GREW : bytes < 0 ? CHANGE_SHRANK : CHANGE_NONE;
+        result = mapping_sizes_compare(mappings_of(before), mappings_of(after), &change.mappings);
+    } else {
+        change.kind = after.profile ? CHANGE_APPEARED : CHANGE_VANISHED;
+    }
+    if (result == 0)
+        result = LIST_PUSH(&comparison->changes, change);
+    if (result < 0)
+        free(change.mappings.items);
+    amount_add(&comparison->rss_before, state_value(before, GAUGE_RSS));
+    amount_add(&comparison->rss_after, state_value(after, GAUGE_RSS));
+    return result;
+}
+
+// Events count only where there are no samples.
+static bool has_figures(const struct history *history, const struct profile *profile)
+{
+    return profile->gauges[GAUGE_RSS].known && profile->in_proc == (history->watch.samples > 0);
+}
+
+// The last sample with a process in it: a recording of a COMMAND ends after the command does.
+static uint64_t find_end_ns(const struct history *history)
+{
+    uint64_t end_ns = 0;
+    for (size_t i = 0; i < history->roster.profiles.count; i++)
+        if (has_figures(history, history->roster.profiles.items[i]))
+            end_ns = MAX(end_ns, history->roster.profiles.items[i]->watch.end_ns);
+    return end_ns;
+}
+
+static struct state end_state(const struct history *history, const struct profile *profile,
+                              uint64_t end_ns)
+{
+    bool lives = profile->in_proc ? profile->watch.end_ns == end_ns : profile->fate == FATE_RUNNING;
+    return (struct state){lives && has_figures(history, profile) ? profile : NULL, false};
+}
+
+static int compare_start_with_end(struct comparison *comparison, const struct history *history)
+{
+    uint64_t end_ns = find_end_ns(history);
+    int result = 0;
+    for (size_t i = 0; i < history->roster.profiles.count && result == 0; i++) {
+        const struct profile *profile = history->roster.profiles.items[i];
+        bool was_there = profile->in_proc ? profile->at_start : !profile->born_within;
+        struct state before = {was_there && has_figures(history, profile) ? profile : NULL, true};
+        struct state after = end_state(history, profile, end_ns);
+        if (before.profile || after.profile)
+            result = add_change(comparison, before, after);
+    }
+    return result;
+}
+
+static int compare_commands(const struct profile *a, const struct profile *b)
+{
+    int order = slice_compare(buffer_slice(&a->name), buffer_slice(&b->name));
+    return order ? order : slice_compare(buffer_slice(&a->arguments), buffer_slice(&b->arguments));
+}
+
+static int compare_lives(const struct profile *a, const struct profile *b)
+{
+    int order = compare_commands(a, b);
+    if (order == 0)
+        order = ORDER_DESCENDING(a->pid, b->pid);
+    return order ? order : ORDER_DESCENDING(a->born_ns, b->born_ns);
+}
+
+static int sort_by_life(const void *a, const void *b)
+{
+    return compare_lives(((const struct state *)a)->profile, ((const struct state *)b)->profile);
+}
+
+static int sort_by_command_and_size(const void *a, const void *b)
+{
+    const struct state *left = a;
+    const struct state *right = b;
+    int order = compare_commands(left->profile, right->profile);
+    if (order == 0)
+        order = ORDER_DESCENDING(state_value(*left, GAUGE_RSS), state_value(*right, GAUGE_RSS));
+    return order ? order : profile_compare_identity(left->profile, right->profile);
+}
+
+// Pairs the states that `match` finds equal, in the order of `sort`, and leaves the others.
+static int pair_off(struct comparison *comparison, state_list sides[2],
+                    int (*sort)(const void *, const void *),
+                    int (*match)(const struct profile *, const struct profile *))
+{
+    if (sides[0].count == 0 || sides[1].count == 0)
+        return 0;
+    for (size_t side = 0; side < 2; side++)
+        qsort(sides[side].items, sides[side].count, sizeof(struct state), sort);
+
+    size_t next[2] = {0};
+    size_t kept[2] = {0};
+    int result = 0;
+    while (result == 0 && (next[0] < sides[0].count || next[1] < sides[1].count)) {
+        int order = next[0] == sides[0].count ? 1 : -1;
+        if (next[0] < sides[0].count && next[1] < sides[1].count)
+            order = match(sides[0].items[next[0]].profile, sides[1].items[next[1]].profile);
+        size_t side = order > 0;
+        if (order == 0)
+            result = add_change(comparison, sides[0].items[next[0]++], sides[1].items[next[1]++]);
+        else
+            sides[side].items[kept[side]++] = sides[side].items[next[side]++];
+    }
+    sides[0].count = kept[0];
+    sides[1].count = kept[1];
+    return result;
+}
+
+static int list_end_states(const struct history *history, state_list *states)
+{
+    uint64_t end_ns = find_end_ns(history);
+    for (size_t i = 0; i < history->roster.profiles.count; i++) {
+        struct state state = end_state(history, history->roster.profiles.items[i], end_ns);
+        if (state.profile && LIST_PUSH(states, state) < 0)
+            return -ENOMEM;
+    }
+    return 0;
+}
+
+static int compare_ends(struct comparison *comparison)
+{
+    state_list sides[2] = {0};
+    int result = list_end_states(comparison->before, &sides[0]);
+    if (result == 0)
+        result = list_end_states(comparison->after, &sides[1]);
+    // Of several alike, one that is the very same process goes with itself; the rest go by size.
+    if (result == 0)
+        result = pair_off(comparison, sides, sort_by_life, compare_lives);
+    if (result == 0)
+        result = pair_off(comparison, sides, sort_by_command_and_size, compare_commands);
+    for (size_t i = 0; i < sides[0].count && result == 0; i++)
+        result = add_change(comparison, sides[0].items[i], (struct state){0});
+    for (size_t i = 0; i < sides[1].count && result == 0; i++)
+        result = add_change(comparison, (struct state){0}, sides[1].items[i]);
+    free(sides[0].items);
+    free(sides[1].items);
+    return result;
+}
+
+static int sort_changes(const void *a, const void *b)
+{
+    const struct change *left = a;
+    const struct change *right = b;
+    int order = ORDER_DESCENDING(change_in(left, GAUGE_MEMORY), change_in(right, GAUGE_MEMORY));
+    if (order == 0)
+        order = profile_compare_identity(change_profile(left), change_profile(right));
+    return order ? order : ORDER_DESCENDING(left->kind, right->kind);
+}
+
+int comparison_build(struct comparison *comparison, const struct history *before,
+                     const struct history *after)
+{
+    const struct figure *used_before = &before->machine.figures[FIGURE_USED];
+    const struct figure *used_after = &after->machine.figures[FIGURE_USED];
+    *comparison = (struct comparison){
+        .before = before,
+        .after = after,
+        .has_machine = used_before->readings && used_after->readings,
+        .machine_before = before == after ? used_before->first : used_before->last,
+        .machine_after = used_after->last,
+    };
+    int result =
+        before == after ? compare_start_with_end(comparison, before) : compare_ends(comparison);
+    if (result == 0 && comparison->changes.count > 0)
+        qsort(comparison->changes.items, comparison->changes.count, sizeof(struct change),
+              sort_changes);
+    return result;
+}

@@ -1,7 +1,0 @@
-// The sink that writes everything as JSON Lines.
-#pragma once
-
-#include "engine/sink.h"
-#include "report/json.h"
-
-struct sink json_lines_sink(struct json *json);

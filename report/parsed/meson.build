@@ -1,1 +1,0 @@
-parsed_sources = files('ftrace_files.c', 'machine_files.c', 'parsed.c', 'process_files.c')

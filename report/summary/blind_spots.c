@@ -1,0 +1,103 @@
+#include "report/summary/blind_spots.h"
+
+#include "history/leak/trend.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#define SHOWN_NAME_BYTES 40
+
+PRINTF_LIKE(2, 3) static void add(struct blind_spots *spots, const char *format, ...)
+{
+    if (spots->count == COUNT_OF(spots->list))
+        return;
+    va_list values;
+    va_start(values, format);
+    vsnprintf(spots->list[spots->count++].text, sizeof spots->list[0].text, format, values);
+    va_end(values);
+}
+
+static void add_count(struct blind_spots *spots, const char *what, uint64_t count)
+{
+    if (count > 0)
+        add(spots, "%s: %" PRIu64 ".", what, count);
+}
+
+static void add_losses(const struct engine_stats *stats, struct blind_spots *spots)
+{
+    uint64_t denied = 0;
+    for (size_t kind = 0; kind < FILE_KIND_COUNT; kind++)
+        denied += stats->denied[kind];
+    const struct ftrace_totals *ftrace = &stats->ftrace;
+    add_count(spots, "Reads refused for want of permission", denied);
+    add_count(spots, "Files that were unreadable, malformed or too large",
+              stats->unreadable_files + stats->malformed_files);
+    add_count(spots, "Samples missed because the recorder was late", stats->skipped_ticks);
+    if (ftrace->losses > 0)
+        add(spots, "Events that ftrace lost: %" PRIu64 " or more.",
+            MAX(ftrace->lost_events, ftrace->losses));
+    add_count(spots, "Pages, records and lines from ftrace that could not be used",
+              ftrace->bad_pages + ftrace->bad_records + ftrace->bad_lines + ftrace->unknown_events);
+}
+
+static void add_unmatched(struct blind_spots *spots, const struct engine_stats *stats,
+                          const char *option, const char *names)
+{
+    bool was_denied = stats->denied[FILE_SMAPS] > 0 || stats->denied[FILE_SMAPS_ROLLUP] > 0;
+    int shown = 0; // a sentence is printed as it is, and the names come from the input
+    while (shown < SHOWN_NAME_BYTES && names[shown] >= ' ' && names[shown] <= '~')
+        shown++;
+    add(spots, "%s %.*s%s matched no process%s.", option, shown, names, names[shown] ? "..." : "",
+        was_denied ? " that could be read" : "");
+}
+
+static void add_unrecorded(const struct history *history, struct blind_spots *spots)
+{
+    bool has_fds = false;
+    bool has_pss = false;
+    bool has_mappings = false;
+    for (size_t i = 0; i < history->roster.profiles.count; i++) {
+        const struct profile *profile = history->roster.profiles.items[i];
+        has_fds |= profile->gauges[GAUGE_FDS].known;
+        has_pss |= profile->gauges[GAUGE_PSS].known;
+        has_mappings |= profile->mappings.count > 0;
+    }
+    if (history->watch.samples == 0)
+        add(spots, "CPU time, arguments and idle processes: there are events, but no samples.");
+    else if (!history->has_traced_memory)
+        add(spots, "Processes that came and went between samples (--ftrace memory).");
+    if (!history_sees_kills(history))
+        add(spots, "Kills: there is neither the machine's count of them nor an event.");
+    if (!history->machine.figures[FIGURE_USED].readings)
+        add(spots, "The machine's memory: there is no meminfo.");
+
+    const struct manifest *manifest = &history->manifest;
+    if (!has_pss && manifest->pss[0])
+        add_unmatched(spots, &history->stats, "--pss", manifest->pss);
+    if (!has_mappings && manifest->maps[0])
+        add_unmatched(spots, &history->stats, "--maps", manifest->maps);
+
+    char list[96];
+    int size = snprintf(list, sizeof list, "%s%s%s", has_fds ? "" : ", descriptors (--fds)",
+                        has_pss || manifest->pss[0] ? "" : ", PSS (--pss)",
+                        has_mappings || manifest->maps[0] ? "" : ", mappings (--maps)");
+    if (size > 0 && history->watch.samples > 0)
+        add(spots, "Not recorded: %s.", list + strlen(", "));
+}
+
+void blind_spots_find(const struct history *history, struct blind_spots *spots)
+{
+    spots->count = 0;
+    if (history->is_damaged)
+        add(spots, "The input is damaged, and all that came after the damage is missing.");
+    else if (history->lacks_end)
+        add(spots, "Its own end: it was cut short, or is still being written.");
+    if (!trend_can_judge(history->watch))
+        add(spots, "Leaks: it takes %d samples, or 2 s of memory events, to tell.",
+            TREND_MIN_SAMPLES);
+    if (history->manifest.selection[0])
+        add(spots, "Other processes: only some were chosen for recording.");
+    add_losses(&history->stats, spots);
+    add_unrecorded(history, spots);
+}

@@ -1,0 +1,15 @@
+// What a recording could not see, in sentences of our own that hold no stranger's text.
+#pragma once
+
+#include "history/history.h"
+
+struct sentence {
+    char text[128];
+};
+
+struct blind_spots {
+    struct sentence list[12]; // the gravest first
+    size_t count;
+};
+
+void blind_spots_find(const struct history *history, struct blind_spots *spots);

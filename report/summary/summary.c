@@ -1,0 +1,139 @@
+#include "report/summary/summary.h"
+
+#include "history/amount.h"
+
+#include <stdlib.h>
+
+void summary_done(struct summary *summary)
+{
+    for (size_t i = 0; i < summary->findings.count; i++)
+        free(summary->findings.items[i].mappings.items);
+    free(summary->findings.items);
+}
+
+int64_t summary_cpu_ns(const struct summary *summary, const struct profile *profile)
+{
+    return summary->cpu_is_lifelong ? profile->cpu_total_ns : profile_cpu_ns(profile);
+}
+
+int64_t summary_frequency_ns(const struct summary *summary, const struct frequency_share *share)
+{
+    return share->ns + (summary->cpu_is_lifelong ? share->before_ns : 0);
+}
+
+double summary_cpu_percent(const struct summary *summary, const struct profile *profile)
+{
+    return summary->cpu_is_lifelong ? -1 : profile_cpu_percent(profile);
+}
+
+uint64_t summary_process_count(const struct summary *summary)
+{
+    return summary->findings.count + summary->history->roster.forgotten;
+}
+
+static int64_t peak_of(const struct profile *profile)
+{
+    return profile->gauges[GAUGE_RSS].peak;
+}
+
+static int compare_findings(const void *a, const void *b)
+{
+    const struct finding *left = a;
+    const struct finding *right = b;
+    int order = ORDER_DESCENDING(left->verdict.leak_count > 0, right->verdict.leak_count > 0);
+    if (order == 0)
+        order = ORDER_DESCENDING(left->verdict.leaked_bytes, right->verdict.leaked_bytes);
+    if (order == 0)
+        order = ORDER_DESCENDING(peak_of(left->profile), peak_of(right->profile));
+    return order ? order : profile_compare_identity(left->profile, right->profile);
+}
+
+static struct balance find_balance(const struct history *history)
+{
+    const struct machine_profile *machine = &history->machine;
+    if (machine->figures[FIGURE_USED].readings < 2)
+        return (struct balance){0};
+
+    int64_t before = 0;
+    int64_t after = 0;
+    for (size_t i = 0; i < history->roster.profiles.count; i++) {
+        const struct profile *profile = history->roster.profiles.items[i];
+        enum gauge own = profile->gauges[GAUGE_PRIVATE].known ? GAUGE_PRIVATE : GAUGE_MEMORY;
+        const struct gauge_profile *shmem = &profile->gauges[GAUGE_SHMEM];
+        if (profile->at_start)
+            amount_add(&before, profile->gauges[own].first + shmem->first);
+        if (profile->in_proc && profile->watch.end_ns >= history->last_sample_ns)
+            amount_add(&after, profile->gauges[own].last + shmem->last);
+    }
+    int64_t change = machine_profile_change(machine, FIGURE_USED) +
+                     machine_profile_change(machine, FIGURE_SWAP_USED);
+    return (struct balance){true, change, after - before, change - (after - before)};
+}
+
+static void drop_clean_files(mapping_changes *changes)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < changes->count; i++)
+        if (!changes->items[i].is_clean_file)
+            changes->items[kept++] = changes->items[i];
+    changes->count = kept;
+}
+
+// What grew during start-up, and code that was paged in, would lead away from a leak.
+static int find_mappings(struct finding *finding)
+{
+    const struct verdict *verdict = &finding->verdict;
+    uint64_t start_ns = verdict->leaked_bytes > 0 ? UINT64_MAX : 0;
+    bool is_all_private = verdict->leaked_bytes > 0;
+    for (size_t i = 0; i < verdict->leak_count; i++) {
+        const struct leak *leak = &verdict->leaks[i];
+        if (gauge_is_bytes(leak->gauge)) {
+            start_ns = MIN(start_ns, leak->growth.start_ns);
+            is_all_private &= leak->gauge == GAUGE_PRIVATE;
+        }
+    }
+    const struct mapping_log *log = &finding->profile->mappings;
+    const struct mapping_reading *from = mapping_log_since(log, start_ns);
+    finding->mappings_from_ns = from->ts_ns;
+    int result =
+        mapping_sizes_compare(&from->sizes, &mapping_log_last(log)->sizes, &finding->mappings);
+    if (is_all_private)
+        drop_clean_files(&finding->mappings);
+    return result;
+}
+
+static int add_finding(struct summary *summary, const struct profile *profile)
+{
+    struct finding finding = {.profile = profile,
+                              .verdict = verdict_for(profile, history_length_ns(summary->history))};
+    int result = find_mappings(&finding);
+    if (result == 0)
+        result = LIST_PUSH(&summary->findings, finding);
+    if (result < 0)
+        free(finding.mappings.items);
+    summary->leak_count += finding.verdict.leak_count > 0;
+    summary->any_judged |= finding.verdict.judged;
+    return result;
+}
+
+int summary_build(struct summary *summary, const struct history *history)
+{
+    summary->history = history;
+    for (size_t i = 0; i < history->roster.profiles.count; i++) {
+        int result = add_finding(summary, history->roster.profiles.items[i]);
+        if (result < 0)
+            return result;
+    }
+    if (summary->findings.count > 0)
+        qsort(summary->findings.items, summary->findings.count, sizeof(struct finding),
+              compare_findings);
+    summary->cpu_is_lifelong = history->watch.samples == 1;
+    for (size_t i = 0; i < summary->findings.count; i++) {
+        const struct profile *profile = summary->findings.items[i].profile;
+        podium_offer(&summary->peaks, profile, peak_of(profile));
+        podium_offer(&summary->cpu_users, profile, summary_cpu_ns(summary, profile));
+    }
+    summary->balance = find_balance(history);
+    blind_spots_find(history, &summary->blind_spots);
+    return 0;
+}

@@ -1,0 +1,45 @@
+// The report's content, which the text, the JSON and the page each show in their own way.
+#pragma once
+
+#include "history/leak/verdict.h"
+#include "history/top_list.h"
+#include "report/summary/blind_spots.h"
+
+struct finding {
+    const struct profile *profile;
+    struct verdict verdict;
+    mapping_changes mappings;  // up to the last reading
+    uint64_t mappings_from_ns; // near the start of its leaks of memory, else the first reading
+};
+
+// How the machine's memory, with swap, changed from the first sample to the last.
+struct balance {
+    bool known;
+    int64_t machine;
+    int64_t processes; // anon, shmem and swap: file pages count as available
+    int64_t unexplained;
+};
+
+struct summary {
+    const struct history *history;
+    LIST(struct finding) findings; // suspected leaks, the largest first; then by peak RSS
+    size_t leak_count;
+    bool any_judged;
+    struct podium peaks; // of profiles, as is the next
+    struct podium cpu_users;
+    bool cpu_is_lifelong; // one sample shows no CPU use, so it is given since each process began
+    struct balance balance;
+    struct blind_spots blind_spots;
+};
+
+// `summary` starts zeroed, and borrows from the finished history.
+MUST_CHECK int summary_build(struct summary *summary, const struct history *history);
+void summary_done(struct summary *summary);
+
+int64_t summary_cpu_ns(const struct summary *summary, const struct profile *profile);
+int64_t summary_frequency_ns(const struct summary *summary, const struct frequency_share *share);
+
+// Of one CPU, while the process was watched; negative if unknown.
+double summary_cpu_percent(const struct summary *summary, const struct profile *profile);
+
+uint64_t summary_process_count(const struct summary *summary);

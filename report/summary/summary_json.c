@@ -1,0 +1,229 @@
+#include "history/amount.h"
+#include "report/json_parts.h"
+#include "report/render.h"
+#include "report/words.h"
+
+static const struct {
+    const char *key;
+    enum gauge gauge;
+} peak_fields[] = {
+    {"peak_rss_kb", GAUGE_RSS}, {"peak_pss_kb", GAUGE_PSS}, {"peak_swap_kb", GAUGE_SWAP},
+    {"peak_gpu_kb", GAUGE_GPU}, {"peak_fds", GAUGE_FDS},    {"peak_threads", GAUGE_THREADS},
+};
+
+static const char *const fate_names[] = {
+    [FATE_RUNNING] = "running",
+    [FATE_EXITED] = "exited",
+    [FATE_KILLED] = "killed",
+    [FATE_PROBABLY_KILLED] = "probably_killed",
+};
+
+static void write_moment(struct json *json, const char *key, const struct history *history,
+                         uint64_t ts_ns)
+{
+    json_decimal(json, key, seconds_of(history_offset_ns(history, ts_ns)));
+}
+
+static void write_if_known(struct json *json, const char *key, const char *text)
+{
+    if (text[0])
+        json_string(json, key, text);
+}
+
+static void write_recording(struct json *json, const struct summary *summary)
+{
+    const struct history *history = summary->history;
+    json_object_open(json, "recording");
+    if (history->realtime_ns)
+        json_string(json, "date", words_for_date(history->realtime_ns).text);
+    json_uint(json, "start_ns", history->watch.start_ns);
+    write_moment(json, "duration_s", history, history->watch.end_ns);
+    json_bool(json, "complete", history_is_complete(history));
+    json_uint(json, "samples", history->watch.samples);
+    json_uint(json, "process_count", summary_process_count(summary));
+    json_uint(json, "leak_count", summary->leak_count);
+    json_bool(json, "leaks_judged", summary->any_judged);
+    if (history_sees_kills(history))
+        json_uint(json, "kill_count", kill_log_total(&history->kills));
+    write_if_known(json, "selection", history->manifest.selection);
+    json_object_close(json);
+}
+
+static void write_balance(struct json *json, const struct summary *summary)
+{
+    const struct machine_profile *machine = &summary->history->machine;
+    json_kb(json, "change_kb", summary->balance.machine);
+    json_kb(json, "explained_kb", summary->balance.processes);
+    json_kb(json, "unexplained_kb", summary->balance.unexplained);
+    json_object_open(json, "meminfo_change_kb");
+    for (enum machine_figure figure = FIGURE_SHMEM; figure <= FIGURE_VMALLOC; figure++)
+        if (machine->figures[figure].readings)
+            json_kb(json, machine_figure_name(figure), machine_profile_change(machine, figure));
+    json_object_close(json);
+}
+
+static void write_machine(struct json *json, const struct summary *summary)
+{
+    const struct manifest *manifest = &summary->history->manifest;
+    const struct machine_profile *machine = &summary->history->machine;
+    const struct figure *used = &machine->figures[FIGURE_USED];
+    json_object_open(json, "machine");
+    write_if_known(json, "host", manifest->host);
+    write_if_known(json, "kernel", manifest->kernel_release);
+    write_if_known(json, "architecture", manifest->architecture);
+    if (manifest->cpus || machine->cpus)
+        json_uint(json, "cpus", MAX(manifest->cpus, machine->cpus));
+    if (used->readings) {
+        json_kb(json, "total_kb", machine->figures[FIGURE_TOTAL].last);
+        json_kb(json, "used_first_kb", used->first);
+        json_kb(json, "used_last_kb", used->last);
+        json_kb(json, "used_peak_kb", used->peak);
+    }
+    if (summary->balance.known)
+        write_balance(json, summary);
+    json_object_close(json);
+}
+
+static void write_kill(struct json *json, const struct history *history,
+                       const struct kill_entry *entry)
+{
+    json_object_open(json, NULL);
+    json_string(json, "killer", entry->kind == KILL_OOM ? "oom" : "low_memory");
+    json_uint(json, "ts_ns", entry->ts_ns);
+    write_moment(json, "at_s", history, entry->ts_ns);
+    json_uint(json, "count", entry->count);
+    json_bool(json, "traced", entry->traced);
+    if (entry->victim) {
+        json_identity(json, entry->victim);
+    } else {
+        json_null(json, "pid");
+        json_null(json, "name");
+    }
+    if (entry->has_size)
+        json_kb(json, "size_kb", entry->victim_bytes);
+    json_array_open(json, "holders");
+    for (size_t i = 0; i < KILL_HOLDERS && entry->holders[i].profile; i++) {
+        json_object_open(json, NULL);
+        json_identity(json, entry->holders[i].profile);
+        json_kb(json, "size_kb", entry->holders[i].bytes);
+        json_object_close(json);
+    }
+    json_array_close(json);
+    json_object_close(json);
+}
+
+void summary_json_overview(struct json *json, const struct summary *summary)
+{
+    const struct history *history = summary->history;
+    write_recording(json, summary);
+    write_machine(json, summary);
+    json_array_open(json, "kills");
+    for (size_t i = 0; i < history->kills.entries.count; i++)
+        write_kill(json, history, &history->kills.entries.items[i]);
+    json_array_close(json);
+    json_array_open(json, "blind_spots");
+    for (size_t i = 0; i < summary->blind_spots.count; i++)
+        json_string(json, NULL, summary->blind_spots.list[i].text);
+    json_array_close(json);
+}
+
+static void write_leak(struct json *json, const struct history *history, const struct leak *leak)
+{
+    const struct growth *growth = &leak->growth;
+    json_object_open(json, NULL);
+    json_string(json, "kind", leak->kind);
+    json_bool(json, "also_swap", leak->also_swap);
+    if (gauge_is_bytes(leak->gauge)) {
+        json_kb(json, "grew_kb", growth->amount);
+        json_decimal(json, "kb_per_s", growth->per_s / KIB);
+    } else {
+        json_int(json, "grew", growth->amount);
+        json_decimal(json, "per_hour", growth->per_s * 3600);
+    }
+    write_moment(json, "from_s", history, growth->start_ns);
+    write_moment(json, "to_s", history, growth->end_ns);
+    json_object_close(json);
+}
+
+static void write_memory(struct json *json, const struct history *history,
+                         const struct profile *profile)
+{
+    for (size_t i = 0; i < COUNT_OF(peak_fields); i++) {
+        enum gauge gauge = peak_fields[i].gauge;
+        if (profile->gauges[gauge].known)
+            (gauge_is_bytes(gauge) ? json_kb : json_int)(json, peak_fields[i].key,
+                                                         profile->gauges[gauge].peak);
+    }
+    const struct gauge_profile *rss = &profile->gauges[GAUGE_RSS];
+    if (!rss->known)
+        return;
+    write_moment(json, "peak_at_s", history, rss->peak_ns);
+    json_bool(json, "peak_between_samples", gauge_peaked_between_samples(rss));
+    if (profile->earlier_peak > rss->peak)
+        json_kb(json, "earlier_peak_rss_kb", profile->earlier_peak);
+    json_kb(json, "first_rss_kb", rss->first);
+    json_kb(json, "last_rss_kb", rss->last);
+}
+
+void summary_json_process(struct json *json, const struct summary *summary,
+                          const struct finding *finding)
+{
+    const struct profile *profile = finding->profile;
+    const struct verdict *verdict = &finding->verdict;
+    json_identity(json, profile);
+    json_bool(json, "leak", verdict->leak_count > 0);
+    json_decimal(json, "growth_kb_per_s", verdict->bytes_per_s / KIB);
+    json_bool(json, "judged", verdict->judged);
+    json_array_open(json, "leaks");
+    for (size_t i = 0; i < verdict->leak_count; i++)
+        write_leak(json, summary->history, &verdict->leaks[i]);
+    json_array_close(json);
+    json_string(json, "fate", fate_names[profile->fate]);
+    write_moment(json, "first_s", summary->history, profile->watch.start_ns);
+    write_moment(json, "last_s", summary->history, profile->watch.end_ns);
+    write_memory(json, summary->history, profile);
+    if (profile->has_cpu)
+        json_decimal(json, "cpu_s", seconds_of((uint64_t)summary_cpu_ns(summary, profile)));
+    if (summary_cpu_percent(summary, profile) >= 0)
+        json_decimal(json, "cpu_percent", summary_cpu_percent(summary, profile));
+}
+
+static void write_frequencies(struct json *json, const struct summary *summary,
+                              const struct profile *profile)
+{
+    json_array_open(json, "frequencies");
+    IDMAP_FOR_EACH (const struct frequency_share, share, &profile->frequencies.shares) {
+        json_object_open(json, NULL);
+        json_uint(json, "cpu", share->policy);
+        json_uint(json, "khz", share->khz);
+        json_decimal(json, "cpu_s", seconds_of((uint64_t)summary_frequency_ns(summary, share)));
+        json_object_close(json);
+    }
+    json_array_close(json);
+}
+
+int summary_write_json(const struct summary *summary, struct output output)
+{
+    CLEANUP(json_free_at) struct json *json = json_new(output);
+    if (!json)
+        return -ENOMEM;
+    json_object_open(json, NULL);
+    summary_json_overview(json, summary);
+    json_array_open(json, "processes");
+    for (size_t i = 0; i < summary->findings.count; i++) {
+        const struct finding *finding = &summary->findings.items[i];
+        json_object_open(json, NULL);
+        summary_json_process(json, summary, finding);
+        json_arguments(json, "arguments", buffer_slice(&finding->profile->arguments));
+        if (finding->profile->mappings.count > 0) {
+            write_moment(json, "mappings_from_s", summary->history, finding->mappings_from_ns);
+            json_mapping_changes(json, &finding->mappings);
+        }
+        if (finding->profile->frequencies.shares.count > 0)
+            write_frequencies(json, summary, finding->profile);
+        json_object_close(json);
+    }
+    json_array_close(json);
+    json_object_close(json);
+    return json_end_line(json);
+}

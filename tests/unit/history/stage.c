@@ -1,0 +1,114 @@
+#include "tests/unit/history/stage.h"
+
+#include "tests/support/unit.h"
+
+#include <stdlib.h>
+
+void stage_init(struct stage *stage, struct sink sink, uint64_t interval_ns)
+{
+    static const struct manifest manifest = {.ticks_per_s = 100, .page_bytes = 4096};
+    *stage = (struct stage){
+        .sink = sink,
+        .now_ns = STAGE_START_NS,
+        .interval_ns = interval_ns,
+        .machine = {{.name = "MemTotal", .value = GIB},
+                    {.name = "MemAvailable", .value = GIB},
+                    {.name = "oom_kill", .source = MACHINE_VMSTAT, .value = 7}},
+    };
+    assert_ok(sink.manifest(sink.context, &manifest));
+}
+
+void stage_rename(struct process *process, const char *name)
+{
+    assert_ok(buffer_assign(&process->name, slice_of(name)));
+    assert_ok(buffer_assign(&process->arguments, slice_of(name)));
+    process->has_name = process->announce = true;
+}
+
+struct process *stage_add(struct stage *stage, int32_t pid, const char *name)
+{
+    struct process *process = idmap_obtain(&stage->processes, (uint64_t)pid, sizeof *process);
+    assert_non_null(process);
+    uint64_t start_ns = stage->now_ns == STAGE_START_NS ? NS_PER_S : stage->now_ns;
+    *process = (struct process){.key = {pid, start_ns}, .is_new = true, .has_start = true};
+    stage_rename(process, name);
+    return process;
+}
+
+void stage_set(struct process *process, enum counter counter, uint64_t value)
+{
+    process->counters.present |= BIT(counter);
+    process->counters.changed |= BIT(counter);
+    process->counters.values[counter] = (int64_t)value;
+}
+
+void stage_set_anon(struct process *process, uint64_t bytes)
+{
+    stage_set(process, COUNTER_RSS, bytes);
+    stage_set(process, COUNTER_RSS_ANON, bytes);
+}
+
+static void process_done(void *value)
+{
+    struct process *process = value;
+    buffer_done(&process->name);
+    buffer_done(&process->arguments);
+}
+
+void stage_remove(struct stage *stage, struct process *process)
+{
+    assert_ok(LIST_PUSH(&stage->gone, process->key));
+    process_done(process);
+    idmap_remove(&stage->processes, process);
+}
+
+void stage_set_used(struct stage *stage, uint64_t bytes)
+{
+    stage->machine[1].value = (int64_t)(GIB - bytes);
+}
+
+void stage_count_oom_kill(struct stage *stage)
+{
+    stage->machine[2].value++;
+}
+
+void stage_sample(struct stage *stage)
+{
+    LIST(const struct process *) changed = {0};
+    IDMAP_FOR_EACH (const struct process, process, &stage->processes)
+        if (process->announce || process->counters.changed)
+            assert_ok(LIST_PUSH(&changed, process));
+    struct frame frame = {.kind = FRAME_DELTA, .start_ns = stage->now_ns, .end_ns = stage->now_ns};
+    struct sample sample = {
+        .frame = &frame,
+        .gone = stage->gone.items,
+        .gone_count = stage->gone.count,
+        .changed = changed.items,
+        .changed_count = changed.count,
+        .processes = &stage->processes,
+        .machine = {.counters = stage->machine, .counter_count = COUNT_OF(stage->machine)},
+    };
+    assert_ok(stage->sink.sample(stage->sink.context, &sample));
+    free(changed.items);
+
+    IDMAP_FOR_EACH (struct process, process, &stage->processes) {
+        process->is_new = process->announce = false;
+        process->counters.changed = 0;
+    }
+    stage->gone.count = 0;
+    stage->now_ns += stage->interval_ns;
+}
+
+void stage_trace_anon(struct stage *stage, struct derived_counter counter)
+{
+    counter.counter = "mem.rss.anon";
+    counter.of_process = true;
+    assert_ok(stage->sink.derived(stage->sink.context, &counter));
+}
+
+void stage_finish(struct stage *stage)
+{
+    assert_ok(stage->sink.finish(stage->sink.context));
+    idmap_clear(&stage->processes, process_done);
+    free(stage->gone.items);
+}
