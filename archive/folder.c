@@ -145,7 +145,7 @@ int gather_folder(const struct gathering *gathering)
                                    gathering->name);
     fts_close(tree);
     if (result == 0 && walk.unreadable > 0)
-        reading_warn(gathering->reading, "%s: %zu of its files could not be read, such as %s",
-                     gathering->name, walk.unreadable, walk.first_unreadable.message);
+        read_context_warn(gathering->reading, "%s: %zu of its files could not be read, such as %s",
+                          gathering->name, walk.unreadable, walk.first_unreadable.message);
     return result;
 }

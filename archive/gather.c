@@ -29,9 +29,9 @@ int gather_refuse(const struct gathering *gathering, struct slice path)
         return 0;
     if (classify_path(path, &file) && file_kinds[file.id.kind].scope == SCOPE_MACHINE &&
         !classify_is_named_proc(file.root)) {
-        reading_warn(gathering->reading,
-                     "%s: %.*s is too large to be the kernel's, and is left out", gathering->name,
-                     (int)path.size, path.data);
+        read_context_warn(gathering->reading,
+                          "%s: %.*s is too large to be the kernel's, and is left out",
+                          gathering->name, (int)path.size, path.data);
         return 0;
     }
     return member_refuse(gathering->name, path, gather_max_bytes(path),
@@ -139,7 +139,7 @@ static int unpack(const struct gathering *gathering, struct spooled *packed)
     int result = buffer_printf(&name, "%s: %s", gathering->name, packed->path);
     if (result == 0)
         result = unpack_into_spool(gathering, *packed, name.data);
-    return result == ERROR_CUT ? reading_cut_short(gathering->reading, name.data) : result;
+    return result == ERROR_CUT ? read_context_cut_short(gathering->reading, name.data) : result;
 }
 
 int gather_finish(const struct gathering *gathering, size_t first)

@@ -5,7 +5,7 @@
 #include "archive/spool.h"
 
 struct gathering {
-    const struct reading *reading;
+    const struct read_context *reading;
     struct spool *spool;
     const char *name;
 };

@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-void reading_warn(const struct reading *reading, const char *format, ...)
+void read_context_warn(const struct read_context *reading, const char *format, ...)
 {
     if (!reading->options->warn)
         return;
@@ -16,7 +16,7 @@ void reading_warn(const struct reading *reading, const char *format, ...)
     reading->options->warn(reading->options->context, message);
 }
 
-int reading_cut_short(const struct reading *reading, const char *name)
+int read_context_cut_short(const struct read_context *reading, const char *name)
 {
     return failure_set(reading->failure, -EBADMSG, "%s is cut short", name);
 }

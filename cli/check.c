@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-static int read_budgets(const struct arguments *arguments, struct audit *audit)
+static int read_budgets(const struct arguments *arguments, struct check *check)
 {
     size_t position = 0;
     for (const char *text; (text = arguments_next(arguments, "budget", &position));) {
@@ -14,10 +14,10 @@ static int read_budgets(const struct arguments *arguments, struct audit *audit)
         struct budget budget;
         if (budget_parse(text, &budget, &failure) < 0)
             return usage_error(arguments, "--budget %s: %s", text, failure.message);
-        if (audit_add(audit, &budget) < 0)
+        if (check_add(check, &budget) < 0)
             return message_errno(-ENOMEM);
     }
-    if (audit->tallies.count == 0)
+    if (check->tallies.count == 0)
         return usage_error(arguments, "no --budget given");
     return EXIT_DONE;
 }
@@ -25,26 +25,26 @@ static int read_budgets(const struct arguments *arguments, struct audit *audit)
 // A script goes by its interpreter's name, which few people expect.
 static void say_no_match(const struct budget *budget, const struct history *history)
 {
-    struct podium largest = {0};
-    for (size_t i = 0; i < history->roster.profiles.count; i++) {
-        const struct profile *profile = history->roster.profiles.items[i];
+    struct top_list largest = {0};
+    for (size_t i = 0; i < history->process_index.profiles.count; i++) {
+        const struct process_history *profile = history->process_index.profiles.items[i];
         if (profile->name.size > 0)
-            podium_offer(&largest, profile, profile->gauges[GAUGE_RSS].peak);
+            top_list_offer(&largest, profile, profile->gauges[GAUGE_RSS].peak);
     }
     if (largest.count == 0) {
         message_error("%s: no process matches '%s'", budget->text, budget->glob);
         return;
     }
-    const struct profile *profile = largest.places[0].item;
+    const struct process_history *profile = largest.places[0].item;
     message_error("%s: no process matches '%s'; the largest is named '%.*s'", budget->text,
                   budget->glob, (int)profile->name.size, profile->name.data);
 }
 
 // Says why a budget could not be checked. Returns the exit status that it calls for.
-static int judge(const struct tally *tally, const struct history *history)
+static int judge(const struct budget_result *tally, const struct history *history)
 {
     const struct budget *budget = &tally->budget;
-    const struct metric_info *metric = &metric_table[budget->metric];
+    const struct budget_metric_info *metric = &budget_metric_table[budget->metric];
     if (tally->outcome == OUTCOME_KEPT || tally->outcome == OUTCOME_BROKEN)
         return tally->outcome == OUTCOME_KEPT ? EXIT_DONE : EXIT_NO;
 
@@ -62,29 +62,29 @@ static int judge(const struct tally *tally, const struct history *history)
 static int run(const struct arguments *arguments)
 {
     struct failure failure = {0};
-    CLEANUP(audit_done) struct audit audit = {0};
+    CLEANUP(check_done) struct check check = {0};
     CLEANUP(output_file_done) struct output_file file = OUTPUT_FILE_INIT;
     const char *const *paths = arguments->operands.items;
     size_t count = arguments->operands.count;
-    int status = read_budgets(arguments, &audit);
+    int status = read_budgets(arguments, &check);
     if (status == EXIT_DONE)
         status = output_file_prepare(&file, NULL, OUTPUT_TEXT, paths, count, &failure);
     if (status != EXIT_DONE)
         return status;
 
-    status = read_history(arguments, paths, count, audit_sink(&audit), &audit.history);
-    if (status != EXIT_DONE && !history_is_usable(&audit.history))
+    status = read_history(arguments, paths, count, check_sink(&check), &check.history);
+    if (status != EXIT_DONE && !history_is_usable(&check.history))
         return status;
 
-    audit_finish(&audit);
+    check_finish(&check);
     int result =
-        audit_write_text(&audit, terminal_wants_color(STDOUT_FILENO), output_file_output(&file));
+        check_write_text(&check, terminal_wants_color(STDOUT_FILENO), output_file_output(&file));
     if (result == 0)
         result = output_file_close(&file);
     if (result < 0)
         return message_failure(&failure, result);
-    for (size_t i = 0; i < audit.tallies.count; i++) {
-        int outcome = judge(&audit.tallies.items[i], &audit.history);
+    for (size_t i = 0; i < check.tallies.count; i++) {
+        int outcome = judge(&check.tallies.items[i], &check.history);
         status = MAX(status, outcome);
     }
     return status;

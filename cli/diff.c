@@ -83,7 +83,7 @@ static int run(const struct arguments *arguments)
             return outcome;
         status = MAX(status, outcome);
     }
-    if (count == 1 && first.watch.samples == 1)
+    if (count == 1 && first.span.samples == 1)
         message_warning("%s has one sample, so its start is its end; give a second INPUT",
                         paths[0]);
     int result = write_comparison(arguments, &first, count == 2 ? &second : &first, &file);

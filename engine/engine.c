@@ -102,7 +102,7 @@ static int take_note(struct engine *engine, const struct frame_note *note)
     return 0;
 }
 
-static void count_frame(struct engine_stats *stats, const struct sample *sample)
+static void count_frame(struct engine_stats *stats, const struct frame_changes *sample)
 {
     stats->frames++;
     stats->samples += sample->frame->kind != FRAME_EXTRA;
@@ -116,7 +116,7 @@ static int commit(void *context, const struct frame *frame)
 {
     struct engine *engine = context;
     bool is_key = frame->kind == FRAME_KEY;
-    struct sample sample = {.frame = frame};
+    struct frame_changes sample = {.frame = frame};
     int result = 0;
     for (size_t i = 0; i < frame->note_count && result == 0; i++)
         result = take_note(engine, &frame->notes[i]);

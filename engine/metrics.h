@@ -3,62 +3,62 @@
 
 #include <stdint.h>
 
-enum counter {
-    COUNTER_VIRT,
-    COUNTER_RSS,
-    COUNTER_RSS_ANON,
-    COUNTER_RSS_FILE,
-    COUNTER_RSS_SHMEM,
-    COUNTER_SWAP,
-    COUNTER_LOCKED,
-    COUNTER_RSS_WATERMARK,
-    COUNTER_OOM_SCORE_ADJ,
-    COUNTER_USER_NS,
-    COUNTER_KERNEL_NS,
-    COUNTER_MINOR_FAULTS,
-    COUNTER_MAJOR_FAULTS,
-    COUNTER_THREADS,
-    COUNTER_FDS,
-    COUNTER_OOM_SCORE,
-    COUNTER_SMAPS_RSS,
-    COUNTER_PSS,
-    COUNTER_PSS_ANON,
-    COUNTER_PSS_FILE,
-    COUNTER_PSS_SHMEM,
-    COUNTER_SWAP_PSS,
-    COUNTER_SMAPS_SWAP,
-    COUNTER_PRIVATE_CLEAN,
-    COUNTER_PRIVATE_DIRTY,
-    COUNTER_SHARED_CLEAN,
-    COUNTER_SHARED_DIRTY,
-    COUNTER_DRM_TOTAL,
-    COUNTER_DRM_RESIDENT,
-    COUNTER_DMABUF,
-    COUNTER_COUNT
+enum metric {
+    METRIC_VIRT,
+    METRIC_RSS,
+    METRIC_RSS_ANON,
+    METRIC_RSS_FILE,
+    METRIC_RSS_SHMEM,
+    METRIC_SWAP,
+    METRIC_LOCKED,
+    METRIC_RSS_WATERMARK,
+    METRIC_OOM_SCORE_ADJ,
+    METRIC_USER_NS,
+    METRIC_KERNEL_NS,
+    METRIC_MINOR_FAULTS,
+    METRIC_MAJOR_FAULTS,
+    METRIC_THREADS,
+    METRIC_FDS,
+    METRIC_OOM_SCORE,
+    METRIC_SMAPS_RSS,
+    METRIC_PSS,
+    METRIC_PSS_ANON,
+    METRIC_PSS_FILE,
+    METRIC_PSS_SHMEM,
+    METRIC_SWAP_PSS,
+    METRIC_SMAPS_SWAP,
+    METRIC_PRIVATE_CLEAN,
+    METRIC_PRIVATE_DIRTY,
+    METRIC_SHARED_CLEAN,
+    METRIC_SHARED_DIRTY,
+    METRIC_DRM_TOTAL,
+    METRIC_DRM_RESIDENT,
+    METRIC_DMABUF,
+    METRIC_COUNT
 };
 
 // The numbers are those of Perfetto's CounterDescriptor.
-enum counter_unit {
+enum metric_unit {
     UNIT_NONE,
     UNIT_NS,
     UNIT_COUNT,
     UNIT_BYTES
 };
 
-struct counter_info {
+struct metric_info {
     const char *name;
-    enum counter_unit unit;
+    enum metric_unit unit;
     uint32_t stats_field; // in Perfetto's ProcessStats.Process; 0 if it needs a track of its own
 };
 
-extern const struct counter_info counter_table[COUNTER_COUNT];
+extern const struct metric_info metric_table[METRIC_COUNT];
 
 // The masks have a bit for each counter.
-struct counters {
+struct metric_values {
     uint64_t present;
     uint64_t changed; // in this frame; on a key frame, all that are present
     uint64_t first;   // those of `changed` that were absent before, or at the last key frame
-    int64_t values[COUNTER_COUNT];
+    int64_t values[METRIC_COUNT];
 };
 
 struct counter_name {

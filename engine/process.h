@@ -67,7 +67,7 @@ struct process {
     struct buffer exe;       // empty if unknown
     struct buffer cgroup;
     struct namespace_ids nspid;
-    struct counters counters;
+    struct metric_values counters;
     uint64_t smaps_read_ns;   // not 0 when this frame repeats older smaps figures
     struct idmap threads;     // struct thread, by tid; those that were recorded
     struct idmap descriptors; // struct descriptor, by number

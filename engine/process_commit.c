@@ -3,48 +3,48 @@
 
 #include <stdlib.h>
 
-static void forget_descriptors(struct process_record *record, uint64_t kinds)
+static void forget_descriptors(struct process_state *record, uint64_t kinds)
 {
-    IDMAP_FOR_EACH (struct descriptor_record, descriptor, &record->view.descriptors)
+    IDMAP_FOR_EACH (struct descriptor_state, descriptor, &record->view.descriptors)
         file_set_forget(&descriptor->files, kinds);
 }
 
-static void forget_process(struct process_record *record)
+static void forget_process(struct process_state *record)
 {
     file_set_forget(&record->files, ALL_FILES);
     forget_descriptors(record, ALL_FILES);
-    IDMAP_FOR_EACH (struct thread_record, thread, &record->view.threads)
+    IDMAP_FOR_EACH (struct thread_state, thread, &record->view.threads)
         file_set_forget(&thread->files, ALL_FILES);
 }
 
-static void remove_thread(struct process_table *table, struct process_record *record,
-                          struct thread_record *thread)
+static void remove_thread(struct process_table *table, struct process_state *record,
+                          struct thread_state *thread)
 {
     int32_t *owner = idmap_find(&table->owners, (uint64_t)thread->view.tid);
     if (owner && *owner == record->view.key.pid)
         idmap_remove(&table->owners, owner);
-    thread_record_done(thread);
+    thread_state_done(thread);
     idmap_remove(&record->view.threads, thread);
     table->thread_count--;
 }
 
-static void drop_what_is_void(struct process_table *table, struct process_record *record)
+static void drop_what_is_void(struct process_table *table, struct process_state *record)
 {
     if (record->fd_folder_gone)
         forget_descriptors(record, BIT(FILE_FD));
-    IDMAP_FOR_EACH (struct thread_record, thread, &record->view.threads)
+    IDMAP_FOR_EACH (struct thread_state, thread, &record->view.threads)
         if (thread->files.held == 0)
             remove_thread(table, record, thread);
-    IDMAP_FOR_EACH (struct descriptor_record, descriptor, &record->view.descriptors) {
+    IDMAP_FOR_EACH (struct descriptor_state, descriptor, &record->view.descriptors) {
         if (descriptor->files.held == 0) {
-            descriptor_record_done(descriptor);
+            descriptor_state_done(descriptor);
             idmap_remove(&record->view.descriptors, descriptor);
         }
     }
 }
 
 // Drops what the frame made void, and tells the sink's list if that ends the process it knows.
-static int settle(struct process_table *table, struct process_record *record,
+static int settle(struct process_table *table, struct process_state *record,
                   const struct frame *frame)
 {
     if (record->ended || frame->kind == FRAME_KEY || frame->complete)
@@ -52,7 +52,7 @@ static int settle(struct process_table *table, struct process_record *record,
 
     struct process *view = &record->view;
     uint64_t start_ns = 0;
-    bool has_start = record_start_ns(record, table->manifest, &start_ns);
+    bool has_start = state_start_ns(record, table->manifest, &start_ns);
     // Between key frames, a process stays who it was even if its stat cannot be read.
     bool is_key = frame->kind == FRAME_KEY;
     bool reused = start_ns != view->key.start_ns && (is_key || (has_start && view->has_start));
@@ -60,7 +60,7 @@ static int settle(struct process_table *table, struct process_record *record,
         forget_process(record);
     drop_what_is_void(table, record);
 
-    if (record->reported && (record->ended || reused || !record_is_reportable(record))) {
+    if (record->reported && (record->ended || reused || !state_is_reportable(record))) {
         record->reported = false;
         if (LIST_PUSH(&table->gone, view->key) < 0)
             return -ENOMEM;
@@ -72,9 +72,9 @@ static int settle(struct process_table *table, struct process_record *record,
     return 0;
 }
 
-static int update_threads(struct process_table *table, struct process_record *record, bool restate)
+static int update_threads(struct process_table *table, struct process_state *record, bool restate)
 {
-    IDMAP_FOR_EACH (struct thread_record, thread, &record->view.threads) {
+    IDMAP_FOR_EACH (struct thread_state, thread, &record->view.threads) {
         bool has_stat = file_set_has(&thread->files, FILE_THREAD_STAT);
         bool begins = restate || !thread->reported ||
                       (has_stat && thread->task.stat.start_ticks != thread->start_ticks);
@@ -88,7 +88,7 @@ static int update_threads(struct process_table *table, struct process_record *re
                 return -ENOMEM;
             *owner = record->view.key.pid;
         }
-        int result = record_update_thread(thread, begins);
+        int result = state_update_thread(thread, begins);
         if (result == 0)
             result =
                 time_cache_filter(&table->time_cache, table->manifest, &table->frequencies, thread);
@@ -98,31 +98,31 @@ static int update_threads(struct process_table *table, struct process_record *re
     return 0;
 }
 
-static int update(struct process_table *table, struct process_record *record, bool is_key)
+static int update(struct process_table *table, struct process_state *record, bool is_key)
 {
     bool restate = is_key || !record->reported;
     record->view.is_new = !record->reported;
     record->reported = true;
     record->uses_gpu = record->gpu_closed || (record->uses_gpu && !restate);
 
-    IDMAP_FOR_EACH (struct descriptor_record, descriptor, &record->view.descriptors) {
+    IDMAP_FOR_EACH (struct descriptor_state, descriptor, &record->view.descriptors) {
         bool has_path = file_set_has(&descriptor->files, FILE_FD);
         descriptor->view.changed = has_path && (restate || !descriptor->view.has_path);
         descriptor->view.has_path = has_path;
     }
-    int result = record_update_identity(record, restate);
+    int result = state_update_identity(record, restate);
     if (result == 0)
         result = update_threads(table, record, restate);
     if (result == 0)
-        result = record_update_counters(record, table->manifest, restate);
-    record_update_mappings(record, table->manifest, restate);
+        result = state_update_counters(record, table->manifest, restate);
+    state_update_mappings(record, table->manifest, restate);
     return result < 0 ? result : LIST_PUSH(&table->changed, &record->view);
 }
 
 static int compare_pids(const void *left, const void *right)
 {
-    const struct process_record *const *a = left;
-    const struct process_record *const *b = right;
+    const struct process_state *const *a = left;
+    const struct process_state *const *b = right;
     return (*a)->view.key.pid - (*b)->view.key.pid;
 }
 
@@ -130,13 +130,13 @@ static int order_touched(struct process_table *table, const struct frame *frame)
 {
     if (frame->kind == FRAME_KEY || frame->complete) {
         table->touched.count = 0;
-        IDMAP_FOR_EACH (struct process_record, record, &table->records) {
+        IDMAP_FOR_EACH (struct process_state, record, &table->records) {
             record->touched = false;
             if (process_table_touch(table, record) < 0)
                 return -ENOMEM;
         }
     } else if (table->touched.count > 1) {
-        qsort(table->touched.items, table->touched.count, sizeof(struct process_record *),
+        qsort(table->touched.items, table->touched.count, sizeof(struct process_state *),
               compare_pids);
     }
     return 0;
@@ -148,16 +148,16 @@ static int settle_all(struct process_table *table, const struct frame *frame)
     size_t kept = 0;
     int result = 0;
     for (size_t i = 0; i < table->touched.count; i++) {
-        struct process_record *record = table->touched.items[i];
+        struct process_state *record = table->touched.items[i];
         if (result == 0)
             result = settle(table, record, frame);
-        if (result == 0 && !record_is_reportable(record)) {
-            process_record_done(record);
+        if (result == 0 && !state_is_reportable(record)) {
+            process_state_done(record);
             idmap_remove(&table->records, record);
             continue;
         }
         table->touched.items[kept++] = record;
-        IDMAP_FOR_EACH (struct thread_record, thread, &record->view.threads)
+        IDMAP_FOR_EACH (struct thread_state, thread, &record->view.threads)
             if (result == 0)
                 result = thread_times_place(thread, &table->frequencies);
     }
@@ -165,7 +165,7 @@ static int settle_all(struct process_table *table, const struct frame *frame)
     return result;
 }
 
-int process_table_commit(struct process_table *table, struct sample *sample)
+int process_table_commit(struct process_table *table, struct frame_changes *sample)
 {
     const struct frame *frame = sample->frame;
     bool is_key = frame->kind == FRAME_KEY;
@@ -190,13 +190,13 @@ int process_table_commit(struct process_table *table, struct sample *sample)
 void process_table_end_frame(struct process_table *table)
 {
     for (size_t i = 0; i < table->touched.count; i++) {
-        struct process_record *record = table->touched.items[i];
+        struct process_state *record = table->touched.items[i];
         record->touched = record->ended = record->fd_folder_gone = record->gpu_closed = false;
         record->files.fresh = 0;
         record->view.smaps_read_ns = 0;
-        IDMAP_FOR_EACH (struct descriptor_record, descriptor, &record->view.descriptors)
+        IDMAP_FOR_EACH (struct descriptor_state, descriptor, &record->view.descriptors)
             descriptor->files.fresh = 0;
-        IDMAP_FOR_EACH (struct thread_record, thread, &record->view.threads) {
+        IDMAP_FOR_EACH (struct thread_state, thread, &record->view.threads) {
             thread->files.fresh = 0;
             free(thread->times.items);
             memset(&thread->times, 0, sizeof thread->times);

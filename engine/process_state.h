@@ -27,7 +27,7 @@ struct task_files {
     struct namespace_ids nspid;
 };
 
-struct thread_record {
+struct thread_state {
     struct thread view;
     struct file_set files;
     struct task_files task;
@@ -37,7 +37,7 @@ struct thread_record {
     LIST(struct time_in_state_entry) times; // of the open frame only
 };
 
-struct descriptor_record {
+struct descriptor_state {
     struct descriptor view;
     struct file_set files;
     struct proc_fdinfo gpu; // its slice is void
@@ -52,7 +52,7 @@ struct smaps_files {
     uint64_t reported_hash;
 };
 
-struct process_record {
+struct process_state {
     struct process view;
     struct file_set files;
     struct task_files task;
@@ -78,29 +78,28 @@ struct process_record {
 };
 
 // record_files.c. Each gives -EINVAL with `error` for a malformed file, and -E2BIG past a limit.
-MUST_CHECK int record_take_process_file(struct process_record *record,
-                                        const struct manifest *manifest, enum file_kind kind,
-                                        struct slice bytes, struct parse_error *error);
-MUST_CHECK int record_take_thread_file(struct thread_record *thread, enum file_kind kind,
+MUST_CHECK int state_take_process_file(struct process_state *record,
+                                       const struct manifest *manifest, enum file_kind kind,
                                        struct slice bytes, struct parse_error *error);
-MUST_CHECK int record_take_descriptor_file(struct descriptor_record *descriptor,
-                                           enum file_kind kind, struct slice bytes,
-                                           struct parse_error *error);
-void thread_record_done(void *value);
-void descriptor_record_done(void *value);
-void process_record_done(void *value);
+MUST_CHECK int state_take_thread_file(struct thread_state *thread, enum file_kind kind,
+                                      struct slice bytes, struct parse_error *error);
+MUST_CHECK int state_take_descriptor_file(struct descriptor_state *descriptor, enum file_kind kind,
+                                          struct slice bytes, struct parse_error *error);
+void thread_state_done(void *value);
+void descriptor_state_done(void *value);
+void process_state_done(void *value);
 
 // record_identity.c. With `restate`, everything counts as changed.
 MUST_CHECK int namespace_ids_assign(struct namespace_ids *to, const int32_t *ids, size_t count);
-bool record_is_reportable(const struct process_record *record);
-bool record_start_ns(const struct process_record *record, const struct manifest *manifest,
-                     uint64_t *start_ns);
-MUST_CHECK int record_update_identity(struct process_record *record, bool restate);
-MUST_CHECK int record_update_thread(struct thread_record *thread, bool restate);
-void record_update_mappings(struct process_record *record, const struct manifest *manifest,
-                            bool restate);
+bool state_is_reportable(const struct process_state *record);
+bool state_start_ns(const struct process_state *record, const struct manifest *manifest,
+                    uint64_t *start_ns);
+MUST_CHECK int state_update_identity(struct process_state *record, bool restate);
+MUST_CHECK int state_update_thread(struct thread_state *thread, bool restate);
+void state_update_mappings(struct process_state *record, const struct manifest *manifest,
+                           bool restate);
 
 // record_counters.c
 bool status_has(const struct status_figures *status, enum status_field field);
-MUST_CHECK int record_update_counters(struct process_record *record,
-                                      const struct manifest *manifest, bool restate);
+MUST_CHECK int state_update_counters(struct process_state *record, const struct manifest *manifest,
+                                     bool restate);

@@ -14,7 +14,7 @@ void process_table_free(struct process_table *table)
 {
     if (!table)
         return;
-    idmap_clear(&table->records, process_record_done);
+    idmap_clear(&table->records, process_state_done);
     idmap_clear(&table->owners, NULL);
     frequencies_done(&table->frequencies);
     time_cache_done(&table->time_cache);
@@ -26,7 +26,7 @@ void process_table_free(struct process_table *table)
 
 const struct process *process_table_owner(const struct process_table *table, int32_t tid)
 {
-    const struct process_record *record = idmap_find(&table->records, (uint64_t)tid);
+    const struct process_state *record = idmap_find(&table->records, (uint64_t)tid);
     const int32_t *pid = record ? NULL : idmap_find(&table->owners, (uint64_t)tid);
     if (pid)
         record = idmap_find(&table->records, (uint64_t)*pid);
@@ -38,7 +38,7 @@ static int past_limit(struct process_table *table, const char *what, int limit)
     return failure_set(table->failure, -E2BIG, "more than %d %s, which is the limit", limit, what);
 }
 
-int process_table_touch(struct process_table *table, struct process_record *record)
+int process_table_touch(struct process_table *table, struct process_state *record)
 {
     if (record->touched)
         return 0;
@@ -47,10 +47,10 @@ int process_table_touch(struct process_table *table, struct process_record *reco
     return result;
 }
 
-static int obtain_record(struct process_table *table, int32_t pid, struct process_record **out)
+static int obtain_record(struct process_table *table, int32_t pid, struct process_state **out)
 {
     // A process's files mostly come together.
-    struct process_record *record =
+    struct process_state *record =
         table->touched.count > 0 ? table->touched.items[table->touched.count - 1] : NULL;
     if (!record || record->view.key.pid != pid)
         record = idmap_obtain(&table->records, (uint64_t)pid, sizeof *record);
@@ -63,35 +63,35 @@ static int obtain_record(struct process_table *table, int32_t pid, struct proces
     return process_table_touch(table, record);
 }
 
-static int take_thread_file(struct process_table *table, struct process_record *record, int32_t tid,
+static int take_thread_file(struct process_table *table, struct process_state *record, int32_t tid,
                             enum file_kind kind, struct slice bytes, struct parse_error *error)
 {
     struct idmap *threads = &record->view.threads;
     size_t before = threads->count;
-    struct thread_record *thread = idmap_obtain(threads, (uint64_t)tid, sizeof *thread);
+    struct thread_state *thread = idmap_obtain(threads, (uint64_t)tid, sizeof *thread);
     if (!thread)
         return -ENOMEM;
     thread->view.tid = tid;
     table->thread_count += threads->count - before;
     if (table->thread_count > LIMIT_THREADS)
         return past_limit(table, "threads", LIMIT_THREADS);
-    int result = record_take_thread_file(thread, kind, bytes, error);
+    int result = state_take_thread_file(thread, kind, bytes, error);
     return result == -E2BIG ? past_limit(table, "frequencies", LIMIT_FREQUENCIES) : result;
 }
 
-static int take_descriptor_file(struct process_table *table, struct process_record *record,
+static int take_descriptor_file(struct process_table *table, struct process_state *record,
                                 const struct file_id *id, struct slice bytes,
                                 struct parse_error *error)
 {
     struct idmap *descriptors = &record->view.descriptors;
-    struct descriptor_record *descriptor =
+    struct descriptor_state *descriptor =
         idmap_obtain(descriptors, (uint64_t)id->number, sizeof *descriptor);
     if (!descriptor)
         return -ENOMEM;
     descriptor->view.fd = id->number;
     if (descriptors->count > LIMIT_DESCRIPTORS)
         return past_limit(table, "descriptors in one process", LIMIT_DESCRIPTORS);
-    return record_take_descriptor_file(descriptor, id->kind, bytes, error);
+    return state_take_descriptor_file(descriptor, id->kind, bytes, error);
 }
 
 int process_table_file(struct process_table *table, const struct file_id *id, struct slice bytes,
@@ -102,7 +102,7 @@ int process_table_file(struct process_table *table, const struct file_id *id, st
         int result = frequencies_file(&table->frequencies, id, bytes, error);
         return result == -E2BIG ? past_limit(table, "CPUs", LIMIT_CPUS) : result;
     }
-    struct process_record *record;
+    struct process_state *record;
     int result = obtain_record(table, id->pid, &record);
     if (result < 0)
         return result;
@@ -112,11 +112,11 @@ int process_table_file(struct process_table *table, const struct file_id *id, st
         return take_thread_file(table, record, id->number, id->kind, bytes, error);
     if (scope == SCOPE_DESCRIPTOR)
         return take_descriptor_file(table, record, id, bytes, error);
-    result = record_take_process_file(record, table->manifest, id->kind, bytes, error);
+    result = state_take_process_file(record, table->manifest, id->kind, bytes, error);
     return result == -E2BIG ? past_limit(table, "mappings in one process", LIMIT_MAPPINGS) : result;
 }
 
-static void forget_path(struct process_record *record, const struct file_id *id)
+static void forget_path(struct process_state *record, const struct file_id *id)
 {
     enum file_scope scope = file_kinds[id->kind].scope;
     if (id->kind == FILE_PROCESS) {
@@ -125,13 +125,13 @@ static void forget_path(struct process_record *record, const struct file_id *id)
         file_set_forget(&record->files, BIT(id->kind));
         record->fd_folder_gone |= id->kind == FILE_FD_FOLDER;
     } else if (scope == SCOPE_THREAD) {
-        struct thread_record *thread = idmap_find(&record->view.threads, (uint64_t)id->number);
+        struct thread_state *thread = idmap_find(&record->view.threads, (uint64_t)id->number);
         if (thread)
             file_set_forget(&thread->files, id->kind == FILE_THREAD ? ALL_FILES : BIT(id->kind));
         if (thread && id->kind == FILE_THREAD)
             thread->reported = false;
     } else {
-        struct descriptor_record *descriptor =
+        struct descriptor_state *descriptor =
             idmap_find(&record->view.descriptors, (uint64_t)id->number);
         if (descriptor)
             file_set_forget(&descriptor->files, BIT(id->kind));
@@ -141,7 +141,7 @@ static void forget_path(struct process_record *record, const struct file_id *id)
 
 int process_table_note(struct process_table *table, const struct frame_note *note)
 {
-    struct process_record *record = idmap_find(&table->records, (uint64_t)note->id.pid);
+    struct process_state *record = idmap_find(&table->records, (uint64_t)note->id.pid);
     if (!record)
         return 0;
     if (note->kind == NOTE_GONE || note->kind == NOTE_ERROR) {

@@ -14,7 +14,7 @@ MUST_CHECK int process_table_file(struct process_table *table, const struct file
 MUST_CHECK int process_table_note(struct process_table *table, const struct frame_note *note);
 
 // Fills in the process part of `sample`, which holds until process_table_end_frame.
-MUST_CHECK int process_table_commit(struct process_table *table, struct sample *sample);
+MUST_CHECK int process_table_commit(struct process_table *table, struct frame_changes *sample);
 
 // After the sink has had the sample, and for a frame that is aborted.
 void process_table_end_frame(struct process_table *table);

@@ -14,10 +14,10 @@ struct process_table {
     struct frequencies frequencies;
     struct time_cache time_cache;
 
-    LIST(struct process_record *) touched;
+    LIST(struct process_state *) touched;
     LIST(struct process_key) gone;
     LIST(const struct process *) changed;
 };
 
 // Lists the record among those that the open frame concerns.
-MUST_CHECK int process_table_touch(struct process_table *table, struct process_record *record);
+MUST_CHECK int process_table_touch(struct process_table *table, struct process_state *record);

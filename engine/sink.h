@@ -6,7 +6,7 @@
 #include "frame/frame.h"
 
 // The /proc part of a frame. Each list is in pid order.
-struct sample {
+struct frame_changes {
     const struct frame *frame;
     const struct process_key *gone; // before `changed`, which may reuse a pid
     size_t gone_count;
@@ -58,7 +58,7 @@ struct ftrace_batch; // engine/ftrace/batch.h
 // long as the engine. A negative errno stops the replay.
 struct sink {
     int (*manifest)(void *context, const struct manifest *manifest);
-    int (*sample)(void *context, const struct sample *sample); // first, for every frame
+    int (*sample)(void *context, const struct frame_changes *sample); // first, for every frame
     int (*ftrace)(void *context, const struct ftrace_batch *batch);
     int (*derived)(void *context, const struct derived_counter *counter);
     int (*kill)(void *context, const struct kill *kill);

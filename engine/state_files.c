@@ -45,7 +45,7 @@ static int take_text(struct buffer *kept,
     return result < 0 ? result : buffer_assign(kept, text);
 }
 
-static int take_statm(struct process_record *record, struct slice bytes, struct parse_error *error)
+static int take_statm(struct process_state *record, struct slice bytes, struct parse_error *error)
 {
     struct proc_statm statm;
     int result = statm_parse(bytes, &statm, error);
@@ -82,7 +82,7 @@ static int take_mappings(struct smaps_files *smaps, struct slice bytes, struct p
     return result;
 }
 
-static int take_smaps(struct process_record *record, const struct manifest *manifest,
+static int take_smaps(struct process_state *record, const struct manifest *manifest,
                       enum file_kind kind, struct slice bytes, struct parse_error *error)
 {
     if (!record->smaps)
@@ -97,7 +97,7 @@ static int take_smaps(struct process_record *record, const struct manifest *mani
     return result;
 }
 
-static int reduce_process_file(struct process_record *record, const struct manifest *manifest,
+static int reduce_process_file(struct process_state *record, const struct manifest *manifest,
                                enum file_kind kind, struct slice bytes, struct parse_error *error)
 {
     switch (kind) {
@@ -127,8 +127,8 @@ static int reduce_process_file(struct process_record *record, const struct manif
     }
 }
 
-int record_take_process_file(struct process_record *record, const struct manifest *manifest,
-                             enum file_kind kind, struct slice bytes, struct parse_error *error)
+int state_take_process_file(struct process_state *record, const struct manifest *manifest,
+                            enum file_kind kind, struct slice bytes, struct parse_error *error)
 {
     int result = reduce_process_file(record, manifest, kind, bytes, error);
     file_set_arrive(&record->files, kind, result == 0 && bytes.size > 0);
@@ -137,7 +137,7 @@ int record_take_process_file(struct process_record *record, const struct manifes
 
 // The main thread's file may come under two paths. In either order both are checked, and the
 // thread's own counts.
-static int take_times(struct thread_record *thread, enum file_kind kind, struct slice bytes,
+static int take_times(struct thread_state *thread, enum file_kind kind, struct slice bytes,
                       struct parse_error *error)
 {
     bool counts = kind == FILE_THREAD_TIME_IN_STATE ||
@@ -159,8 +159,8 @@ static int take_times(struct thread_record *thread, enum file_kind kind, struct 
     return result;
 }
 
-int record_take_thread_file(struct thread_record *thread, enum file_kind kind, struct slice bytes,
-                            struct parse_error *error)
+int state_take_thread_file(struct thread_state *thread, enum file_kind kind, struct slice bytes,
+                           struct parse_error *error)
 {
     int result;
     if (kind == FILE_THREAD_STAT)
@@ -175,8 +175,8 @@ int record_take_thread_file(struct thread_record *thread, enum file_kind kind, s
     return result;
 }
 
-int record_take_descriptor_file(struct descriptor_record *descriptor, enum file_kind kind,
-                                struct slice bytes, struct parse_error *error)
+int state_take_descriptor_file(struct descriptor_state *descriptor, enum file_kind kind,
+                               struct slice bytes, struct parse_error *error)
 {
     int result = 0;
     if (kind == FILE_FDINFO) {
@@ -200,9 +200,9 @@ static void task_files_done(struct task_files *task)
     free(task->nspid.ids);
 }
 
-void thread_record_done(void *value)
+void thread_state_done(void *value)
 {
-    struct thread_record *thread = value;
+    struct thread_state *thread = value;
     task_files_done(&thread->task);
     buffer_done(&thread->view.name);
     free(thread->view.nstid.ids);
@@ -210,15 +210,15 @@ void thread_record_done(void *value)
     free(thread->times.items);
 }
 
-void descriptor_record_done(void *value)
+void descriptor_state_done(void *value)
 {
-    struct descriptor_record *descriptor = value;
+    struct descriptor_state *descriptor = value;
     buffer_done(&descriptor->view.path);
 }
 
-void process_record_done(void *value)
+void process_state_done(void *value)
 {
-    struct process_record *record = value;
+    struct process_state *record = value;
     task_files_done(&record->task);
     buffer_done(&record->cmdline);
     buffer_done(&record->exe);
@@ -233,6 +233,6 @@ void process_record_done(void *value)
     buffer_done(&record->view.exe);
     buffer_done(&record->view.cgroup);
     free(record->view.nspid.ids);
-    idmap_clear(&record->view.threads, thread_record_done);
-    idmap_clear(&record->view.descriptors, descriptor_record_done);
+    idmap_clear(&record->view.threads, thread_state_done);
+    idmap_clear(&record->view.descriptors, descriptor_state_done);
 }

@@ -61,7 +61,7 @@ static bool kernel_name(struct sources sources, struct slice *name)
     return sources.stat || from_status || sources.comm;
 }
 
-static struct slice held_text(const struct process_record *record, enum file_kind kind,
+static struct slice held_text(const struct process_state *record, enum file_kind kind,
                               const struct buffer *text)
 {
     return file_set_has(&record->files, kind) ? buffer_slice(text) : SLICE("");
@@ -75,15 +75,15 @@ static bool status_value(struct sources sources, enum status_field field, uint64
     return present;
 }
 
-bool record_is_reportable(const struct process_record *record)
+bool state_is_reportable(const struct process_state *record)
 {
     if ((record->files.held & ~BIT(FILE_FD_FOLDER)) != 0)
         return true;
     return record->view.threads.count > 0 || record->view.descriptors.count > 0;
 }
 
-bool record_start_ns(const struct process_record *record, const struct manifest *manifest,
-                     uint64_t *start_ns)
+bool state_start_ns(const struct process_state *record, const struct manifest *manifest,
+                    uint64_t *start_ns)
 {
     int64_t ns;
     if (!file_set_has(&record->files, FILE_STAT) ||
@@ -117,7 +117,7 @@ static void update_parent_and_owner(struct process *view, struct sources sources
     view->uid = (uint32_t)uid;
 }
 
-static void update_nature(struct process_record *record, struct sources sources)
+static void update_nature(struct process_state *record, struct sources sources)
 {
     struct process *view = &record->view;
     const struct proc_stat *stat = &sources.task->stat;
@@ -145,7 +145,7 @@ static void update_nature(struct process_record *record, struct sources sources)
         record->program_mark = mark;
 }
 
-int record_update_identity(struct process_record *record, bool restate)
+int state_update_identity(struct process_state *record, bool restate)
 {
     struct process *view = &record->view;
     struct sources sources = {&record->task, file_set_has(&record->files, FILE_STAT),
@@ -176,7 +176,7 @@ int record_update_identity(struct process_record *record, bool restate)
     return update_ids(&view->nspid, sources, changed);
 }
 
-int record_update_thread(struct thread_record *thread, bool restate)
+int state_update_thread(struct thread_state *thread, bool restate)
 {
     struct thread *view = &thread->view;
     struct sources sources = {&thread->task, file_set_has(&thread->files, FILE_THREAD_STAT),
@@ -189,8 +189,8 @@ int record_update_thread(struct thread_record *thread, bool restate)
     return result < 0 ? result : update_ids(&view->nstid, sources, &view->announce);
 }
 
-void record_update_mappings(struct process_record *record, const struct manifest *manifest,
-                            bool restate)
+void state_update_mappings(struct process_state *record, const struct manifest *manifest,
+                           bool restate)
 {
     struct process *view = &record->view;
     bool was_present = view->mappings.present;

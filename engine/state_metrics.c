@@ -6,46 +6,47 @@
 #include <stdlib.h>
 
 struct column {
-    enum counter counter;
+    enum metric counter;
     unsigned field;
 };
 
 static const struct column status_columns[] = {
-    {COUNTER_VIRT, STATUS_VM_SIZE_KB},        {COUNTER_RSS, STATUS_VM_RSS_KB},
-    {COUNTER_RSS_ANON, STATUS_RSS_ANON_KB},   {COUNTER_RSS_FILE, STATUS_RSS_FILE_KB},
-    {COUNTER_RSS_SHMEM, STATUS_RSS_SHMEM_KB}, {COUNTER_SWAP, STATUS_VM_SWAP_KB},
-    {COUNTER_LOCKED, STATUS_VM_LCK_KB},       {COUNTER_RSS_WATERMARK, STATUS_VM_HWM_KB},
+    {METRIC_VIRT, STATUS_VM_SIZE_KB},        {METRIC_RSS, STATUS_VM_RSS_KB},
+    {METRIC_RSS_ANON, STATUS_RSS_ANON_KB},   {METRIC_RSS_FILE, STATUS_RSS_FILE_KB},
+    {METRIC_RSS_SHMEM, STATUS_RSS_SHMEM_KB}, {METRIC_SWAP, STATUS_VM_SWAP_KB},
+    {METRIC_LOCKED, STATUS_VM_LCK_KB},       {METRIC_RSS_WATERMARK, STATUS_VM_HWM_KB},
 };
 
 static const struct column smaps_columns[] = {
-    {COUNTER_SMAPS_RSS, SMAPS_RSS},
-    {COUNTER_PSS, SMAPS_PSS},
-    {COUNTER_PSS_ANON, SMAPS_PSS_ANON},
-    {COUNTER_PSS_FILE, SMAPS_PSS_FILE},
-    {COUNTER_PSS_SHMEM, SMAPS_PSS_SHMEM},
-    {COUNTER_SWAP_PSS, SMAPS_SWAP_PSS},
-    {COUNTER_SMAPS_SWAP, SMAPS_SWAP},
-    {COUNTER_PRIVATE_CLEAN, SMAPS_PRIVATE_CLEAN},
-    {COUNTER_PRIVATE_DIRTY, SMAPS_PRIVATE_DIRTY},
-    {COUNTER_SHARED_CLEAN, SMAPS_SHARED_CLEAN},
-    {COUNTER_SHARED_DIRTY, SMAPS_SHARED_DIRTY},
+    {METRIC_SMAPS_RSS, SMAPS_RSS},
+    {METRIC_PSS, SMAPS_PSS},
+    {METRIC_PSS_ANON, SMAPS_PSS_ANON},
+    {METRIC_PSS_FILE, SMAPS_PSS_FILE},
+    {METRIC_PSS_SHMEM, SMAPS_PSS_SHMEM},
+    {METRIC_SWAP_PSS, SMAPS_SWAP_PSS},
+    {METRIC_SMAPS_SWAP, SMAPS_SWAP},
+    {METRIC_PRIVATE_CLEAN, SMAPS_PRIVATE_CLEAN},
+    {METRIC_PRIVATE_DIRTY, SMAPS_PRIVATE_DIRTY},
+    {METRIC_SHARED_CLEAN, SMAPS_SHARED_CLEAN},
+    {METRIC_SHARED_DIRTY, SMAPS_SHARED_DIRTY},
 };
 
-static void set_signed(struct counters *counters, enum counter counter, int64_t value)
+static void set_signed(struct metric_values *counters, enum metric counter, int64_t value)
 {
     counters->values[counter] = value;
     counters->present |= BIT(counter);
 }
 
 // A value too large for Perfetto's 64 signed bits is absent, not wrapped.
-static void set(struct counters *counters, enum counter counter, uint64_t value, uint64_t factor)
+static void set(struct metric_values *counters, enum metric counter, uint64_t value,
+                uint64_t factor)
 {
     int64_t scaled;
     if (scale_value(value, factor, &scaled))
         set_signed(counters, counter, scaled);
 }
 
-static void set_ticks(struct counters *counters, enum counter counter, uint64_t ticks,
+static void set_ticks(struct metric_values *counters, enum metric counter, uint64_t ticks,
                       const struct manifest *manifest)
 {
     int64_t ns;
@@ -53,7 +54,7 @@ static void set_ticks(struct counters *counters, enum counter counter, uint64_t 
         set_signed(counters, counter, ns);
 }
 
-static void set_columns(struct counters *counters, const struct column *columns, size_t count,
+static void set_columns(struct metric_values *counters, const struct column *columns, size_t count,
                         uint32_t present, const uint64_t *kb)
 {
     for (size_t i = 0; i < count; i++)
@@ -72,14 +73,14 @@ static bool shows_memory(const struct status_figures *status)
 }
 
 // Once the main thread has exited, only the other threads' status shows the memory.
-static const struct status_figures *memory_status(const struct process_record *record)
+static const struct status_figures *memory_status(const struct process_state *record)
 {
     if (file_set_has(&record->files, FILE_STATUS) && shows_memory(&record->task.status))
         return &record->task.status;
     if (record->view.is_zombie)
         return NULL;
     const struct status_figures *found = NULL;
-    IDMAP_FOR_EACH (const struct thread_record, thread, &record->view.threads) {
+    IDMAP_FOR_EACH (const struct thread_state, thread, &record->view.threads) {
         if (thread->view.tid == record->view.key.pid ||
             !file_set_has(&thread->files, FILE_THREAD_STATUS) ||
             !shows_memory(&thread->task.status))
@@ -92,7 +93,7 @@ static const struct status_figures *memory_status(const struct process_record *r
     return found;
 }
 
-static void set_memory(struct counters *counters, const struct process_record *record,
+static void set_memory(struct metric_values *counters, const struct process_state *record,
                        const struct manifest *manifest)
 {
     const struct status_figures *status = memory_status(record);
@@ -103,36 +104,36 @@ static void set_memory(struct counters *counters, const struct process_record *r
     } else if (file_set_has(&record->files, FILE_STATUS) && record->task.status.state) {
         return; // it has no address space; smemcap's status is only a uid
     } else if (file_set_has(&record->files, FILE_STATM) && record->statm_size_pages > 0) {
-        set(counters, COUNTER_VIRT, record->statm_size_pages, manifest->page_bytes);
-        set(counters, COUNTER_RSS, record->statm_resident_pages, manifest->page_bytes);
+        set(counters, METRIC_VIRT, record->statm_size_pages, manifest->page_bytes);
+        set(counters, METRIC_RSS, record->statm_resident_pages, manifest->page_bytes);
     } else if (file_set_has(&record->files, FILE_STAT) && stat->vsize_bytes > 0) {
-        set(counters, COUNTER_VIRT, stat->vsize_bytes / KIB, KIB);
-        set(counters, COUNTER_RSS, (uint64_t)stat->rss_pages, manifest->page_bytes);
+        set(counters, METRIC_VIRT, stat->vsize_bytes / KIB, KIB);
+        set(counters, METRIC_RSS, (uint64_t)stat->rss_pages, manifest->page_bytes);
     }
 }
 
-static void set_activity(struct counters *counters, const struct process_record *record,
+static void set_activity(struct metric_values *counters, const struct process_state *record,
                          const struct manifest *manifest)
 {
     const struct proc_stat *stat = &record->task.stat;
     const struct status_figures *status = &record->task.status;
     if (file_set_has(&record->files, FILE_STAT)) {
-        set_ticks(counters, COUNTER_USER_NS, stat->utime_ticks, manifest);
-        set_ticks(counters, COUNTER_KERNEL_NS, stat->stime_ticks, manifest);
+        set_ticks(counters, METRIC_USER_NS, stat->utime_ticks, manifest);
+        set_ticks(counters, METRIC_KERNEL_NS, stat->stime_ticks, manifest);
     }
     if (record->view.is_kthread)
         return; // always one thread and no faults: three flat tracks each would bury the rest
     if (file_set_has(&record->files, FILE_STAT)) {
-        set(counters, COUNTER_MINOR_FAULTS, stat->minor_faults, 1);
-        set(counters, COUNTER_MAJOR_FAULTS, stat->major_faults, 1);
+        set(counters, METRIC_MINOR_FAULTS, stat->minor_faults, 1);
+        set(counters, METRIC_MAJOR_FAULTS, stat->major_faults, 1);
         if (stat->threads > 0)
-            set_signed(counters, COUNTER_THREADS, stat->threads);
+            set_signed(counters, METRIC_THREADS, stat->threads);
     } else if (file_set_has(&record->files, FILE_STATUS) && status_has(status, STATUS_THREADS)) {
-        set(counters, COUNTER_THREADS, status->values[STATUS_THREADS], 1);
+        set(counters, METRIC_THREADS, status->values[STATUS_THREADS], 1);
     }
 }
 
-static void set_smaps(struct counters *counters, const struct process_record *record)
+static void set_smaps(struct metric_values *counters, const struct process_state *record)
 {
     // The sum over smaps falls short of the rollup, since the kernel rounds each mapping down.
     const struct smaps_usage *usage = NULL;
@@ -144,19 +145,19 @@ static void set_smaps(struct counters *counters, const struct process_record *re
         set_columns(counters, smaps_columns, COUNT_OF(smaps_columns), usage->present, usage->kb);
 }
 
-static void set_descriptor_count(struct counters *counters, const struct process_record *record,
+static void set_descriptor_count(struct metric_values *counters, const struct process_state *record,
                                  const struct manifest *manifest)
 {
     if (file_set_has(&record->files, FILE_FD_FOLDER)) {
-        set(counters, COUNTER_FDS, record->fd_entries, 1);
+        set(counters, METRIC_FDS, record->fd_entries, 1);
     } else if (manifest->foreign && record->view.descriptors.count > 0) {
-        set(counters, COUNTER_FDS, record->view.descriptors.count, 1);
+        set(counters, METRIC_FDS, record->view.descriptors.count, 1);
     }
 }
 
 struct gpu_object {
     uint64_t identity[3];
-    const struct descriptor_record *descriptor;
+    const struct descriptor_state *descriptor;
 };
 
 static int compare_gpu_objects(const void *left, const void *right)
@@ -169,7 +170,7 @@ static int compare_gpu_objects(const void *left, const void *right)
     return a->descriptor->view.fd - b->descriptor->view.fd;
 }
 
-static void add_gpu_bytes(struct counters *counters, enum counter counter, bool known,
+static void add_gpu_bytes(struct metric_values *counters, enum metric counter, bool known,
                           uint64_t bytes)
 {
     if (!known ||
@@ -178,10 +179,10 @@ static void add_gpu_bytes(struct counters *counters, enum counter counter, bool 
 }
 
 // Duplicated and inherited descriptors repeat a client or a buffer: each counts once.
-static int set_gpu(struct counters *counters, struct process_record *record)
+static int set_gpu(struct metric_values *counters, struct process_state *record)
 {
     LIST(struct gpu_object) objects = {0};
-    IDMAP_FOR_EACH (const struct descriptor_record, descriptor, &record->view.descriptors) {
+    IDMAP_FOR_EACH (const struct descriptor_state, descriptor, &record->view.descriptors) {
         const struct proc_fdinfo *gpu = &descriptor->gpu;
         if (!file_set_has(&descriptor->files, FILE_FDINFO) || gpu->kind == FDINFO_OTHER ||
             !(gpu->has_total || gpu->has_resident))
@@ -197,8 +198,7 @@ static int set_gpu(struct counters *counters, struct process_record *record)
     // The counters stay, at zero, after the last one is closed.
     record->uses_gpu |= objects.count > 0;
     if (record->uses_gpu)
-        counters->present |=
-            BIT(COUNTER_DRM_TOTAL) | BIT(COUNTER_DRM_RESIDENT) | BIT(COUNTER_DMABUF);
+        counters->present |= BIT(METRIC_DRM_TOTAL) | BIT(METRIC_DRM_RESIDENT) | BIT(METRIC_DMABUF);
     if (objects.count > 0)
         qsort(objects.items, objects.count, sizeof objects.items[0], compare_gpu_objects);
 
@@ -208,33 +208,33 @@ static int set_gpu(struct counters *counters, struct process_record *record)
         if (i > 0 && memcmp(object->identity, object[-1].identity, sizeof object->identity) == 0)
             continue;
         bool drm = gpu->kind == FDINFO_DRM;
-        add_gpu_bytes(counters, drm ? COUNTER_DRM_TOTAL : COUNTER_DMABUF, gpu->has_total,
+        add_gpu_bytes(counters, drm ? METRIC_DRM_TOTAL : METRIC_DMABUF, gpu->has_total,
                       gpu->total_bytes);
         if (drm)
-            add_gpu_bytes(counters, COUNTER_DRM_RESIDENT, gpu->has_resident, gpu->resident_bytes);
+            add_gpu_bytes(counters, METRIC_DRM_RESIDENT, gpu->has_resident, gpu->resident_bytes);
     }
     free(objects.items);
     return 0;
 }
 
-int record_update_counters(struct process_record *record, const struct manifest *manifest,
-                           bool restate)
+int state_update_counters(struct process_state *record, const struct manifest *manifest,
+                          bool restate)
 {
-    struct counters now = {0};
+    struct metric_values now = {0};
     set_memory(&now, record, manifest);
     set_activity(&now, record, manifest);
     set_smaps(&now, record);
     set_descriptor_count(&now, record, manifest);
     if (file_set_has(&record->files, FILE_OOM_SCORE_ADJ))
-        set_signed(&now, COUNTER_OOM_SCORE_ADJ, record->oom_score_adj);
+        set_signed(&now, METRIC_OOM_SCORE_ADJ, record->oom_score_adj);
     if (file_set_has(&record->files, FILE_OOM_SCORE))
-        set_signed(&now, COUNTER_OOM_SCORE, record->oom_score);
+        set_signed(&now, METRIC_OOM_SCORE, record->oom_score);
     int result = set_gpu(&now, record);
 
-    const struct counters *before = &record->view.counters;
+    const struct metric_values *before = &record->view.counters;
     now.first = restate ? now.present : now.present & ~before->present;
     now.changed = now.first;
-    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+    for (enum metric counter = 0; counter < METRIC_COUNT; counter++)
         if (now.values[counter] != before->values[counter])
             now.changed |= now.present & BIT(counter);
     record->view.counters = now;

@@ -16,7 +16,7 @@ void time_cache_done(struct time_cache *cache)
     free(cache->entries);
 }
 
-int thread_times_place(struct thread_record *thread, struct frequencies *table)
+int thread_times_place(struct thread_state *thread, struct frequencies *table)
 {
     struct time_in_state_entry *entries = thread->times.items;
     bool descending = thread->times.count > 1 && entries[1].khz < entries[0].khz;
@@ -44,7 +44,7 @@ static size_t slot_of(int32_t tid, const struct time_in_state_entry *entry, uint
 }
 
 int time_cache_filter(struct time_cache *cache, const struct manifest *manifest,
-                      const struct frequencies *table, struct thread_record *thread)
+                      const struct frequencies *table, struct thread_state *thread)
 {
     uint64_t size =
         manifest->time_in_state_cache ? manifest->time_in_state_cache : DEFAULT_TIME_IN_STATE_CACHE;

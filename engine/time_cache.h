@@ -14,8 +14,8 @@ void time_cache_done(struct time_cache *cache);
 
 // Names the policy of each entry that a file without cpuN lines gave, and offers every frequency
 // to the table.
-MUST_CHECK int thread_times_place(struct thread_record *thread, struct frequencies *table);
+MUST_CHECK int thread_times_place(struct thread_state *thread, struct frequencies *table);
 
 // Moves the totals that are news to the thread's view. Those of a new `life` all are.
 MUST_CHECK int time_cache_filter(struct time_cache *cache, const struct manifest *manifest,
-                                 const struct frequencies *table, struct thread_record *thread);
+                                 const struct frequencies *table, struct thread_state *thread);

@@ -23,29 +23,29 @@ struct atrace_json {
     struct idmap identities; // by pid
 };
 
-#define NO_FALLBACK COUNTER_COUNT
+#define NO_FALLBACK METRIC_COUNT
 
 static const struct {
     const char *key;
-    enum counter counter;
-    enum counter fallback;
+    enum metric counter;
+    enum metric fallback;
 } process_fields[] = {
-    {"vm", COUNTER_VIRT, NO_FALLBACK},
-    {"rss", COUNTER_RSS, COUNTER_SMAPS_RSS},
-    {"oom_sc", COUNTER_OOM_SCORE, NO_FALLBACK},
-    {"oom_sc_adj", COUNTER_OOM_SCORE_ADJ, NO_FALLBACK},
-    {"min_flt", COUNTER_MINOR_FAULTS, NO_FALLBACK},
-    {"maj_flt", COUNTER_MAJOR_FAULTS, NO_FALLBACK},
-    {"utime", COUNTER_USER_NS, NO_FALLBACK},
-    {"stime", COUNTER_KERNEL_NS, NO_FALLBACK},
-    {"pss", COUNTER_PSS, NO_FALLBACK},
-    {"swp", COUNTER_SMAPS_SWAP, NO_FALLBACK},
-    {"pc", COUNTER_PRIVATE_CLEAN, NO_FALLBACK},
-    {"pd", COUNTER_PRIVATE_DIRTY, NO_FALLBACK},
-    {"sc", COUNTER_SHARED_CLEAN, NO_FALLBACK},
-    {"sd", COUNTER_SHARED_DIRTY, NO_FALLBACK},
-    {"gpu_egl", COUNTER_DMABUF, NO_FALLBACK},
-    {"gpu_gl", COUNTER_DRM_RESIDENT, COUNTER_DRM_TOTAL},
+    {"vm", METRIC_VIRT, NO_FALLBACK},
+    {"rss", METRIC_RSS, METRIC_SMAPS_RSS},
+    {"oom_sc", METRIC_OOM_SCORE, NO_FALLBACK},
+    {"oom_sc_adj", METRIC_OOM_SCORE_ADJ, NO_FALLBACK},
+    {"min_flt", METRIC_MINOR_FAULTS, NO_FALLBACK},
+    {"maj_flt", METRIC_MAJOR_FAULTS, NO_FALLBACK},
+    {"utime", METRIC_USER_NS, NO_FALLBACK},
+    {"stime", METRIC_KERNEL_NS, NO_FALLBACK},
+    {"pss", METRIC_PSS, NO_FALLBACK},
+    {"swp", METRIC_SMAPS_SWAP, NO_FALLBACK},
+    {"pc", METRIC_PRIVATE_CLEAN, NO_FALLBACK},
+    {"pd", METRIC_PRIVATE_DIRTY, NO_FALLBACK},
+    {"sc", METRIC_SHARED_CLEAN, NO_FALLBACK},
+    {"sd", METRIC_SHARED_DIRTY, NO_FALLBACK},
+    {"gpu_egl", METRIC_DMABUF, NO_FALLBACK},
+    {"gpu_gl", METRIC_DRM_RESIDENT, METRIC_DRM_TOTAL},
 };
 
 static const struct {
@@ -125,18 +125,18 @@ static uint64_t ticks_of(uint64_t ns, uint64_t ticks_per_s)
     return ns / NS_PER_S * ticks_per_s + (ns % NS_PER_S * ticks_per_s + NS_PER_S - 1) / NS_PER_S;
 }
 
-static void write_counters(const struct atrace_json *dump, const struct counters *counters)
+static void write_counters(const struct atrace_json *dump, const struct metric_values *counters)
 {
     for (size_t i = 0; i < COUNT_OF(process_fields); i++) {
-        enum counter counter = process_fields[i].counter;
+        enum metric counter = process_fields[i].counter;
         if (!(counters->present & BIT(counter)))
             counter = process_fields[i].fallback;
         if (counter == NO_FALLBACK || !(counters->present & BIT(counter)))
             continue;
         int64_t value = counters->values[counter];
-        if (counter_table[counter].unit == UNIT_BYTES)
+        if (metric_table[counter].unit == UNIT_BYTES)
             value /= (int64_t)KIB;
-        if (counter_table[counter].unit == UNIT_NS)
+        if (metric_table[counter].unit == UNIT_NS)
             value = (int64_t)ticks_of((uint64_t)value, dump->ticks_per_s);
         json_int(dump->json, process_fields[i].key, value);
     }
@@ -184,7 +184,7 @@ static int on_manifest(void *context, const struct manifest *manifest)
     return 0;
 }
 
-static int on_sample(void *context, const struct sample *sample)
+static int on_sample(void *context, const struct frame_changes *sample)
 {
     struct atrace_json *dump = context;
     for (size_t i = 0; i < sample->changed_count; i++) {

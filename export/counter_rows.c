@@ -1,6 +1,6 @@
 #include "export/counter_rows.h"
 
-int rows_of_machine(struct row_writer writer, const struct sample *sample)
+int rows_of_machine(struct row_writer writer, const struct frame_changes *sample)
 {
     const struct machine_view *machine = &sample->machine;
     struct counter_row row = {
@@ -34,10 +34,10 @@ int rows_of_process(struct row_writer writer, const struct frame *frame,
                               .cpu = NO_ID,
                               .name = buffer_slice(&process->name)};
     int result = 0;
-    for (enum counter counter = 0; counter < COUNTER_COUNT && result == 0; counter++) {
-        bool from_smaps = counter >= COUNTER_SMAPS_RSS && counter <= COUNTER_SHARED_DIRTY;
+    for (enum metric counter = 0; counter < METRIC_COUNT && result == 0; counter++) {
+        bool from_smaps = counter >= METRIC_SMAPS_RSS && counter <= METRIC_SHARED_DIRTY;
         row.read_ns = from_smaps ? process->smaps_read_ns : 0;
-        row.counter = counter_table[counter].name;
+        row.counter = metric_table[counter].name;
         row.value = process->counters.values[counter];
         if (process->counters.changed & BIT(counter))
             result = writer.write(writer.context, &row);

@@ -22,7 +22,7 @@ struct row_writer {
     void *context;
 };
 
-MUST_CHECK int rows_of_machine(struct row_writer writer, const struct sample *sample);
+MUST_CHECK int rows_of_machine(struct row_writer writer, const struct frame_changes *sample);
 MUST_CHECK int rows_of_process(struct row_writer writer, const struct frame *frame,
                                const struct process *process);
 struct counter_row row_of_derived(const struct derived_counter *derived);

@@ -93,7 +93,7 @@ static int take_manifest(void *context, const struct manifest *manifest)
     return output_write(((struct csv *)context)->output, SLICE(HEADER));
 }
 
-static int take_sample(void *context, const struct sample *sample)
+static int take_sample(void *context, const struct frame_changes *sample)
 {
     struct row_writer writer = {write_row, context};
     int result = rows_of_machine(writer, sample);

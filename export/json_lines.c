@@ -144,7 +144,7 @@ static int write_sample(struct json *json, const struct frame *frame)
     return close_line(json);
 }
 
-static int take_sample(void *context, const struct sample *sample)
+static int take_sample(void *context, const struct frame_changes *sample)
 {
     struct json *json = context;
     const struct frame *frame = sample->frame;

@@ -31,7 +31,7 @@ struct outputs {
     struct csv *csv;
     struct atrace_json *atrace_json;
     struct history history;
-    struct audit audit;
+    struct check check;
 };
 
 // Defines a sink call that passes its argument to every sink that wants it.
@@ -73,7 +73,7 @@ static struct sink open_every_sink(struct outputs *outputs, struct sink checker)
     for (size_t i = 0; i < COUNT_OF(budgets); i++) {
         struct budget budget;
         REQUIRE(budget_parse(budgets[i], &budget, &outputs->failure) == 0);
-        REQUIRE(audit_add(&outputs->audit, &budget) == 0);
+        REQUIRE(check_add(&outputs->check, &budget) == 0);
     }
     const struct sink sinks[MAX_SINKS] = {
         checker,
@@ -82,7 +82,7 @@ static struct sink open_every_sink(struct outputs *outputs, struct sink checker)
         csv_sink(outputs->csv),
         atrace_json_sink(outputs->atrace_json),
         history_sink(&outputs->history),
-        audit_sink(&outputs->audit),
+        check_sink(&outputs->check),
     };
     memcpy(outputs->sinks, sinks, sizeof sinks);
     return (struct sink){.manifest = broadcast_manifest,
@@ -116,7 +116,7 @@ void outputs_free(struct outputs *outputs)
     csv_free(outputs->csv);
     atrace_json_free(outputs->atrace_json);
     history_done(&outputs->history);
-    audit_done(&outputs->audit);
+    check_done(&outputs->check);
     for (size_t i = 0; i < PRODUCT_COUNT; i++)
         buffer_done(&outputs->products[i]);
     free(outputs);
@@ -138,7 +138,7 @@ static void write_reports(struct outputs *outputs, bool damaged)
     struct output text = output_of(outputs, PRODUCT_REPORT_TEXT);
     CLEANUP(summary_done) struct summary summary = {0};
     outputs->history.stats = *engine_stats(outputs->engine);
-    outputs->history.is_damaged = outputs->audit.history.is_damaged = damaged;
+    outputs->history.is_damaged = outputs->check.history.is_damaged = damaged;
     REQUIRE(summary_build(&summary, &outputs->history) == 0);
     REQUIRE(summary_write_json(&summary, json) == 0);
     REQUIRE(summary_write_text(&summary, false, text) == 0);
@@ -148,8 +148,8 @@ static void write_reports(struct outputs *outputs, bool damaged)
     REQUIRE(comparison_write_json(&comparison, json) == 0);
     REQUIRE(comparison_write_text(&comparison, false, text) == 0);
 
-    audit_finish(&outputs->audit);
-    REQUIRE(audit_write_text(&outputs->audit, false, text) == 0);
+    check_finish(&outputs->check);
+    REQUIRE(check_write_text(&outputs->check, false, text) == 0);
     REQUIRE(page_write(&summary, output_of(outputs, PRODUCT_PAGE)) == 0);
 }
 

@@ -18,7 +18,7 @@ static void enter_thread(struct ledger_entry *entry, int32_t pid, const struct t
 
 static void enter_process(struct ledger_entry *entry, const struct process *process)
 {
-    const struct counters *counters = &process->counters;
+    const struct metric_values *counters = &process->counters;
     REQUIRE((counters->first & ~counters->changed) == 0);
     REQUIRE((counters->changed & ~counters->present) == 0);
     REQUIRE(process->announce || (entry->lives && entry->start_ns == process->key.start_ns));
@@ -29,7 +29,7 @@ static void enter_process(struct ledger_entry *entry, const struct process *proc
                  process->name.size ? process->name.data : "");
 
     entry->told &= counters->present;
-    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
+    for (enum metric counter = 0; counter < METRIC_COUNT; counter++) {
         if (!(counters->changed & BIT(counter)))
             continue;
         bool is_first = counters->first & BIT(counter);
@@ -59,18 +59,18 @@ static void check(const struct ledger_entry *entry, const struct model_process *
     REQUIRE(entry->start_ns == process->threads[0].start_ticks * NS_PER_S / manifest->ticks_per_s);
     REQUIRE(strcmp(entry->name, process->name) == 0);
     uint64_t decided;
-    struct counters expected = model_counters(process, manifest, &decided);
+    struct metric_values expected = model_counters(process, manifest, &decided);
     if (manifest->foreign)
-        decided &= ~BIT(COUNTER_FDS);
+        decided &= ~BIT(METRIC_FDS);
     REQUIRE((entry->told & decided) == (expected.present & decided));
-    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+    for (enum metric counter = 0; counter < METRIC_COUNT; counter++)
         if (entry->told & decided & BIT(counter))
             REQUIRE(entry->values[counter] == expected.values[counter]);
     if (manifest->time_in_state)
         check_times(entry, process);
 }
 
-static int take_sample(void *context, const struct sample *sample)
+static int take_sample(void *context, const struct frame_changes *sample)
 {
     struct ledger *ledger = context;
     const struct scenario *scenario = ledger->scenario;

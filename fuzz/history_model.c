@@ -214,8 +214,8 @@ static uint64_t gpu_kb(const struct model_process *process, enum model_descripto
     return kb;
 }
 
-struct counters model_counters(const struct model_process *process, const struct manifest *manifest,
-                               uint64_t *decided)
+struct metric_values model_counters(const struct model_process *process,
+                                    const struct manifest *manifest, uint64_t *decided)
 {
     const uint64_t *figures = process->figures;
     uint64_t tick_ns = NS_PER_S / manifest->ticks_per_s;
@@ -225,30 +225,30 @@ struct counters model_counters(const struct model_process *process, const struct
     bool running = process->state == MODEL_RUNNING;
     bool memory = running || (user && thread_count(process) > 1);
     const struct {
-        enum counter counter;
+        enum metric counter;
         bool present;
         uint64_t value;
     } rows[] = {
-        {COUNTER_VIRT, memory, figures[FIGURE_VIRT_KB] * KIB},
-        {COUNTER_RSS, memory, rss_kb(process) * KIB},
-        {COUNTER_RSS_ANON, memory, figures[FIGURE_ANON_KB] * KIB},
-        {COUNTER_RSS_FILE, memory, figures[FIGURE_FILE_KB] * KIB},
-        {COUNTER_RSS_SHMEM, memory, figures[FIGURE_SHMEM_KB] * KIB},
-        {COUNTER_SWAP, memory, figures[FIGURE_SWAP_KB] * KIB},
-        {COUNTER_LOCKED, false, 0},
-        {COUNTER_OOM_SCORE_ADJ, true, (uint64_t)oom_score_adj(process)},
-        {COUNTER_USER_NS, true, figures[FIGURE_USER_TICKS] * tick_ns},
-        {COUNTER_KERNEL_NS, true, figures[FIGURE_KERNEL_TICKS] * tick_ns},
-        {COUNTER_MINOR_FAULTS, user, figures[FIGURE_MINOR_FAULTS]},
-        {COUNTER_MAJOR_FAULTS, user, figures[FIGURE_MAJOR_FAULTS]},
-        {COUNTER_THREADS, user, thread_count(process)},
-        {COUNTER_FDS, manifest->fds, model_descriptor_count(process)},
-        {COUNTER_PSS, running && figures[FIGURE_PSS_KB] > 0, figures[FIGURE_PSS_KB] * KIB},
-        {COUNTER_DRM_TOTAL, manifest->gpu, drm_kb * KIB},
-        {COUNTER_DRM_RESIDENT, manifest->gpu, drm_kb / 2 * KIB},
-        {COUNTER_DMABUF, manifest->gpu, dmabuf_kb * KIB},
+        {METRIC_VIRT, memory, figures[FIGURE_VIRT_KB] * KIB},
+        {METRIC_RSS, memory, rss_kb(process) * KIB},
+        {METRIC_RSS_ANON, memory, figures[FIGURE_ANON_KB] * KIB},
+        {METRIC_RSS_FILE, memory, figures[FIGURE_FILE_KB] * KIB},
+        {METRIC_RSS_SHMEM, memory, figures[FIGURE_SHMEM_KB] * KIB},
+        {METRIC_SWAP, memory, figures[FIGURE_SWAP_KB] * KIB},
+        {METRIC_LOCKED, false, 0},
+        {METRIC_OOM_SCORE_ADJ, true, (uint64_t)oom_score_adj(process)},
+        {METRIC_USER_NS, true, figures[FIGURE_USER_TICKS] * tick_ns},
+        {METRIC_KERNEL_NS, true, figures[FIGURE_KERNEL_TICKS] * tick_ns},
+        {METRIC_MINOR_FAULTS, user, figures[FIGURE_MINOR_FAULTS]},
+        {METRIC_MAJOR_FAULTS, user, figures[FIGURE_MAJOR_FAULTS]},
+        {METRIC_THREADS, user, thread_count(process)},
+        {METRIC_FDS, manifest->fds, model_descriptor_count(process)},
+        {METRIC_PSS, running && figures[FIGURE_PSS_KB] > 0, figures[FIGURE_PSS_KB] * KIB},
+        {METRIC_DRM_TOTAL, manifest->gpu, drm_kb * KIB},
+        {METRIC_DRM_RESIDENT, manifest->gpu, drm_kb / 2 * KIB},
+        {METRIC_DMABUF, manifest->gpu, dmabuf_kb * KIB},
     };
-    struct counters counters = {0};
+    struct metric_values counters = {0};
     *decided = 0;
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         *decided |= BIT(rows[i].counter);
@@ -257,6 +257,6 @@ struct counters model_counters(const struct model_process *process, const struct
     }
     // With no GPU object open, these are zero or absent according to the past.
     if (drm_kb + dmabuf_kb == 0)
-        *decided &= ~(BIT(COUNTER_DRM_TOTAL) | BIT(COUNTER_DRM_RESIDENT) | BIT(COUNTER_DMABUF));
+        *decided &= ~(BIT(METRIC_DRM_TOTAL) | BIT(METRIC_DRM_RESIDENT) | BIT(METRIC_DMABUF));
     return counters;
 }

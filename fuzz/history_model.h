@@ -94,7 +94,7 @@ void model_print(const struct model *model, const struct manifest *manifest,
 
 // Gives the counters that those files stand for. `*decided` has a bit for each counter that the
 // model knows to be present or absent.
-struct counters model_counters(const struct model_process *process, const struct manifest *manifest,
-                               uint64_t *decided);
+struct metric_values model_counters(const struct model_process *process,
+                                    const struct manifest *manifest, uint64_t *decided);
 
 size_t model_descriptor_count(const struct model_process *process);

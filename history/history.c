@@ -10,8 +10,8 @@
 
 void history_done(struct history *history)
 {
-    roster_done(&history->roster);
-    machine_profile_done(&history->machine);
+    process_index_done(&history->process_index);
+    machine_history_done(&history->machine);
     kill_log_done(&history->kills);
 }
 
@@ -27,12 +27,12 @@ bool history_is_complete(const struct history *history)
 
 uint64_t history_offset_ns(const struct history *history, uint64_t ts_ns)
 {
-    return time_since(history->watch.start_ns, ts_ns);
+    return time_since(history->span.start_ns, ts_ns);
 }
 
 uint64_t history_length_ns(const struct history *history)
 {
-    return history_offset_ns(history, history->watch.end_ns);
+    return history_offset_ns(history, history->span.end_ns);
 }
 
 bool history_sees_kills(const struct history *history)
@@ -45,12 +45,12 @@ bool history_sees_kills(const struct history *history)
 
 static void cover(struct history *history, uint64_t ts_ns)
 {
-    if (!history->started || ts_ns < history->watch.start_ns) {
+    if (!history->started || ts_ns < history->span.start_ns) {
         if (history->realtime_ns)
-            history->realtime_ns -= MIN(history->realtime_ns, history->watch.start_ns - ts_ns);
-        history->watch.start_ns = ts_ns;
+            history->realtime_ns -= MIN(history->realtime_ns, history->span.start_ns - ts_ns);
+        history->span.start_ns = ts_ns;
     }
-    history->watch.end_ns = MAX(history->watch.end_ns, ts_ns);
+    history->span.end_ns = MAX(history->span.end_ns, ts_ns);
     history->started = true;
 }
 
@@ -59,29 +59,29 @@ static bool same_birth(uint64_t a_ns, uint64_t b_ns)
     return time_since(a_ns, b_ns) + time_since(b_ns, a_ns) <= SAME_BIRTH_NS;
 }
 
-static struct profile *add_profile(struct history *history, int32_t pid, uint64_t ts_ns)
+static struct process_history *add_profile(struct history *history, int32_t pid, uint64_t ts_ns)
 {
-    struct profile *profile = roster_add(&history->roster, pid);
+    struct process_history *profile = process_index_add(&history->process_index, pid);
     if (profile)
-        profile->watch = (struct watch){.start_ns = ts_ns, .end_ns = ts_ns};
+        profile->span = (struct time_span){.start_ns = ts_ns, .end_ns = ts_ns};
     return profile;
 }
 
 // Closes the watch at the last sample so far.
-static void depart(const struct history *history, struct profile *profile, enum fate fate)
+static void depart(const struct history *history, struct process_history *profile, enum fate fate)
 {
     if (!profile || !profile->present)
         return;
     profile->present = false;
-    profile->gone_ns = history->watch.end_ns;
-    profile->watch.end_ns = MAX(profile->watch.end_ns, history->last_sample_ns);
-    profile->watch.samples = MAX(1, history->watch.samples - profile->first_sample);
+    profile->gone_ns = history->span.end_ns;
+    profile->span.end_ns = MAX(profile->span.end_ns, history->last_sample_ns);
+    profile->span.samples = MAX(1, history->span.samples - profile->first_sample);
     if (profile->fate == FATE_RUNNING)
         profile->fate = fate;
     frequency_use_forget_threads(&profile->frequencies);
 }
 
-static bool is_profile_of(const struct profile *profile, const struct process *process)
+static bool is_profile_of(const struct process_history *profile, const struct process *process)
 {
     uint64_t start_ns = process->key.start_ns;
     if (profile->born_ns && start_ns)
@@ -89,21 +89,21 @@ static bool is_profile_of(const struct profile *profile, const struct process *p
                                 : same_birth(profile->born_ns, start_ns);
     if (!profile->in_proc)
         return profile->fate == FATE_RUNNING;
-    return !process->is_new || profile_has_name(profile, buffer_slice(&process->name));
+    return !process->is_new || process_history_has_name(profile, buffer_slice(&process->name));
 }
 
-static void introduce(struct history *history, struct profile *profile,
+static void introduce(struct history *history, struct process_history *profile,
                       const struct process *process)
 {
     uint64_t start_ns = process->key.start_ns;
     profile->in_proc = true;
     profile->gauges[GAUGE_RSS].sampled_peak = 0; // so far there were only events
-    profile->first_sample = history->watch.samples;
-    profile->at_start = history->watch.samples == 0 && !process->is_zombie;
+    profile->first_sample = history->span.samples;
+    profile->at_start = history->span.samples == 0 && !process->is_zombie;
     profile->born_within = !profile->at_start;
     if (start_ns) {
         // A foreign input's times need not be on the clock of the start times.
-        bool is_new = start_ns + LAUNCH_NS >= history->watch.start_ns;
+        bool is_new = start_ns + LAUNCH_NS >= history->span.start_ns;
         profile->born_within = history->manifest.foreign ? !profile->at_start : is_new;
         profile->born_ns = start_ns;
     }
@@ -111,7 +111,8 @@ static void introduce(struct history *history, struct profile *profile,
 
 static int take_process(struct history *history, const struct process *process, uint64_t ts_ns)
 {
-    struct profile *profile = roster_owner(&history->roster, process->key.pid, 0);
+    struct process_history *profile =
+        process_index_owner(&history->process_index, process->key.pid, 0);
     if (!profile || !is_profile_of(profile, process)) {
         depart(history, profile, FATE_EXITED);
         profile = add_profile(history, process->key.pid, ts_ns);
@@ -122,10 +123,12 @@ static int take_process(struct history *history, const struct process *process, 
     if (is_stranger)
         introduce(history, profile, process);
 
-    int result = profile_update(profile, process, ts_ns, is_stranger || process->is_new);
+    int result = process_history_update(profile, process, ts_ns, is_stranger || process->is_new);
     if (is_stranger && process->has_ppid) {
-        const struct profile *parent = roster_owner(&history->roster, process->ppid, 0);
-        profile->is_fork = parent && parent != profile && profile_is_named_as(parent, process);
+        const struct process_history *parent =
+            process_index_owner(&history->process_index, process->ppid, 0);
+        profile->is_fork =
+            parent && parent != profile && process_history_is_named_as(parent, process);
     }
     if (process->is_zombie) {
         profile->present |= is_stranger;
@@ -146,13 +149,13 @@ static int take_machine(struct history *history, const struct machine_view *view
     struct figure before = *kills;
     uint64_t since_ns = history->last_sample_ns;
     history->last_sample_ns = ts_ns;
-    history->watch.samples++;
+    history->span.samples++;
 
-    int result = machine_profile_update(&history->machine, view, ts_ns);
+    int result = machine_history_update(&history->machine, view, ts_ns);
     if (result == 0 && before.readings > 0 && kills->last > before.last)
         result = kill_log_add_counted(&history->kills, (uint64_t)(kills->last - before.last),
                                       since_ns, ts_ns);
-    kill_log_guess_victims(&history->kills, &history->roster, ts_ns);
+    kill_log_guess_victims(&history->kills, &history->process_index, ts_ns);
     return result;
 }
 
@@ -163,38 +166,40 @@ static int on_manifest(void *context, const struct manifest *manifest)
     return 0;
 }
 
-static int on_sample(void *context, const struct sample *sample)
+static int on_sample(void *context, const struct frame_changes *sample)
 {
     struct history *history = context;
     const struct frame *frame = sample->frame;
     // A trace comes in frames too, but they are no samples and their times say nothing.
     bool is_empty = sample->changed_count == 0 && sample->machine.counter_count == 0;
     bool is_sample = frame->kind != FRAME_EXTRA &&
-                     !(history->manifest.foreign && history->watch.samples == 0 && is_empty);
+                     !(history->manifest.foreign && history->span.samples == 0 && is_empty);
     uint64_t ts_ns = MAX(frame->start_ns, history->last_sample_ns);
     if (is_sample) {
         cover(history, ts_ns);
-        if (history->watch.samples == 0 && frame->realtime_ns)
+        if (history->span.samples == 0 && frame->realtime_ns)
             history->realtime_ns =
                 time_since(history_offset_ns(history, ts_ns), frame->realtime_ns);
     }
 
     for (size_t i = 0; i < sample->gone_count; i++)
-        depart(history, roster_owner(&history->roster, sample->gone[i].pid, 0), FATE_EXITED);
+        depart(history, process_index_owner(&history->process_index, sample->gone[i].pid, 0),
+               FATE_EXITED);
     int result = 0;
     for (size_t i = 0; i < sample->changed_count && result == 0; i++)
         result = take_process(history, sample->changed[i], ts_ns);
     if (result == 0 && is_sample)
         result = take_machine(history, &sample->machine, ts_ns);
-    return result < 0 ? result : roster_prune(&history->roster, history_length_ns(history));
+    return result < 0 ? result
+                      : process_index_prune(&history->process_index, history_length_ns(history));
 }
 
 // Events lag the samples, so the pid may have a new owner by now. NULL if there is none.
-static struct profile *find_traced(const struct history *history, int32_t pid,
-                                   uint64_t forked_at_ns, uint64_t ts_ns)
+static struct process_history *find_traced(const struct history *history, int32_t pid,
+                                           uint64_t forked_at_ns, uint64_t ts_ns)
 {
     for (size_t age = 0; age < ROSTER_OWNERS; age++) {
-        struct profile *profile = roster_owner(&history->roster, pid, age);
+        struct process_history *profile = process_index_owner(&history->process_index, pid, age);
         if (!profile)
             continue;
         bool born_later = profile->born_within && profile->born_ns > ts_ns + SAME_BIRTH_NS;
@@ -207,19 +212,19 @@ static struct profile *find_traced(const struct history *history, int32_t pid,
 }
 
 // NULL when out of memory.
-static struct profile *traced_profile(struct history *history, int32_t pid, uint64_t forked_at_ns,
-                                      uint64_t ts_ns)
+static struct process_history *traced_profile(struct history *history, int32_t pid,
+                                              uint64_t forked_at_ns, uint64_t ts_ns)
 {
-    struct profile *profile = find_traced(history, pid, forked_at_ns, ts_ns);
+    struct process_history *profile = find_traced(history, pid, forked_at_ns, ts_ns);
     if (profile)
         return profile;
     // A process in /proc must stay its pid's owner.
-    struct profile *owner = roster_owner(&history->roster, pid, 0);
+    struct process_history *owner = process_index_owner(&history->process_index, pid, 0);
     profile = add_profile(history, pid, ts_ns);
     if (!profile)
         return NULL;
     if (owner && owner->present)
-        roster_swap_owners(&history->roster, pid);
+        process_index_swap_owners(&history->process_index, pid);
     profile->born_ns = forked_at_ns;
     profile->born_within = forked_at_ns != 0;
     return profile;
@@ -230,33 +235,36 @@ static int on_derived(void *context, const struct derived_counter *counter)
     struct history *history = context;
     cover(history, counter->ts_ns);
     enum gauge gauge;
-    if (!profile_traced_gauge(counter, &gauge))
+    if (!process_history_traced_gauge(counter, &gauge))
         return 0;
     history->has_traced_memory = true;
-    struct profile *profile =
+    struct process_history *profile =
         traced_profile(history, counter->pid, counter->forked_at_ns, counter->ts_ns);
-    int result = profile ? profile_trace(profile, gauge, counter) : -ENOMEM;
-    return result < 0 ? result : roster_prune(&history->roster, history_length_ns(history));
+    int result = profile ? process_history_trace(profile, gauge, counter) : -ENOMEM;
+    return result < 0 ? result
+                      : process_index_prune(&history->process_index, history_length_ns(history));
 }
 
 static int on_kill(void *context, const struct kill *kill)
 {
     struct history *history = context;
     cover(history, kill->ts_ns);
-    struct profile *victim = traced_profile(history, kill->pid, kill->forked_at_ns, kill->ts_ns);
-    if (!victim || (victim->name.size == 0 && profile_set_name(victim, kill->name) < 0))
+    struct process_history *victim =
+        traced_profile(history, kill->pid, kill->forked_at_ns, kill->ts_ns);
+    if (!victim || (victim->name.size == 0 && process_history_set_name(victim, kill->name) < 0))
         return -ENOMEM;
-    int result = kill_log_add_traced(&history->kills, &history->roster, kill, victim);
-    return result < 0 ? result : roster_prune(&history->roster, history_length_ns(history));
+    int result = kill_log_add_traced(&history->kills, &history->process_index, kill, victim);
+    return result < 0 ? result
+                      : process_index_prune(&history->process_index, history_length_ns(history));
 }
 
 static int on_end(void *context, const struct process_end *end)
 {
     struct history *history = context;
-    struct profile *profile = find_traced(history, end->pid, end->forked_at_ns, end->ts_ns);
+    struct process_history *profile = find_traced(history, end->pid, end->forked_at_ns, end->ts_ns);
     if (profile) {
         cover(history, end->ts_ns);
-        profile_trace_end(profile, end->ts_ns);
+        process_history_trace_end(profile, end->ts_ns);
     }
     return 0;
 }
@@ -264,13 +272,13 @@ static int on_end(void *context, const struct process_end *end)
 static int on_finish(void *context)
 {
     struct history *history = context;
-    for (size_t i = 0; i < history->roster.profiles.count; i++) {
-        struct profile *profile = history->roster.profiles.items[i];
+    for (size_t i = 0; i < history->process_index.profiles.count; i++) {
+        struct process_history *profile = history->process_index.profiles.items[i];
         depart(history, profile, FATE_RUNNING);
         if (!profile->in_proc && profile->fate == FATE_RUNNING)
-            profile->watch.end_ns = history->watch.end_ns;
+            profile->span.end_ns = history->span.end_ns;
     }
-    kill_log_finish(&history->kills, &history->roster);
+    kill_log_finish(&history->kills, &history->process_index);
     history->finished = true;
     return 0;
 }

@@ -10,12 +10,12 @@ struct history {
     struct manifest manifest;
     bool started;
     bool finished;
-    struct watch watch;   // the whole recording
-    uint64_t realtime_ns; // the date at its start; 0 if unknown
+    struct time_span span; // the whole recording
+    uint64_t realtime_ns;  // the date at its start; 0 if unknown
     uint64_t last_sample_ns;
     bool has_traced_memory;
-    struct roster roster;
-    struct machine_profile machine;
+    struct process_index process_index;
+    struct machine_history machine;
     struct kill_log kills;
 
     // What no sink is told. Whoever reads the input fills these in.

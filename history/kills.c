@@ -12,29 +12,29 @@ void kill_log_done(struct kill_log *log)
     free(log->entries.items);
 }
 
-static int64_t memory_at(const struct profile *profile, uint64_t ts_ns)
+static int64_t memory_at(const struct process_history *profile, uint64_t ts_ns)
 {
     return series_at(&profile->gauges[GAUGE_MEMORY].series, ts_ns);
 }
 
-static bool was_alive(const struct profile *profile, const struct kill_entry *entry)
+static bool was_alive(const struct process_history *profile, const struct kill_entry *entry)
 {
     bool had_ended = profile->traced_end_ns && profile->traced_end_ns <= entry->since_ns;
-    return profile->watch.start_ns <= entry->ts_ns && !had_ended &&
+    return profile->span.start_ns <= entry->ts_ns && !had_ended &&
            (profile->present || profile->fate == FATE_RUNNING ||
             profile->gone_ns > entry->since_ns);
 }
 
-static void find_holders(struct kill_entry *entry, const struct roster *roster)
+static void find_holders(struct kill_entry *entry, const struct process_index *process_index)
 {
-    struct podium largest = {0};
-    for (size_t i = 0; i < roster->profiles.count; i++) {
-        struct profile *const *slot = &roster->profiles.items[i];
+    struct top_list largest = {0};
+    for (size_t i = 0; i < process_index->profiles.count; i++) {
+        struct process_history *const *slot = &process_index->profiles.items[i];
         if (*slot != entry->victim && was_alive(*slot, entry))
-            podium_offer(&largest, slot, memory_at(*slot, entry->since_ns));
+            top_list_offer(&largest, slot, memory_at(*slot, entry->since_ns));
     }
     for (size_t i = 0; i < MIN(largest.count, KILL_HOLDERS); i++) {
-        struct profile *const *slot = largest.places[i].item;
+        struct process_history *const *slot = largest.places[i].item;
         (*slot)->pinned = true;
         entry->holders[i] = (struct holder){*slot, largest.places[i].score};
     }
@@ -46,8 +46,8 @@ static bool has_room(struct kill_log *log)
     return !log->overflowed;
 }
 
-int kill_log_add_traced(struct kill_log *log, const struct roster *roster, const struct kill *kill,
-                        struct profile *victim)
+int kill_log_add_traced(struct kill_log *log, const struct process_index *process_index,
+                        const struct kill *kill, struct process_history *victim)
 {
     if (victim->fate == FATE_KILLED)
         return 0; // the kernel marks each thread that is in its way
@@ -68,7 +68,7 @@ int kill_log_add_traced(struct kill_log *log, const struct roster *roster, const
         .has_size = kill->has_rss || victim->gauges[GAUGE_MEMORY].known,
         .victim_bytes = kill->has_rss ? amount_of(kill->rss_bytes) : memory_at(victim, kill->ts_ns),
     };
-    find_holders(&entry, roster);
+    find_holders(&entry, process_index);
     return LIST_PUSH(&log->entries, entry);
 }
 
@@ -95,19 +95,19 @@ static bool victim_may_live_at(const struct kill_entry *entry, uint64_t ts_ns)
     return time_since(entry->ts_ns, ts_ns) <= MAX(slack_ns(entry), TIME_TO_DIE_NS);
 }
 
-bool kill_entry_could_be(const struct kill_entry *entry, const struct profile *profile)
+bool kill_entry_could_be(const struct kill_entry *entry, const struct process_history *profile)
 {
     return profile->fate != FATE_RUNNING && profile->gauges[GAUGE_MEMORY].known &&
-           profile->watch.start_ns <= entry->ts_ns &&
-           time_since(profile->watch.end_ns, entry->since_ns) <= slack_ns(entry) &&
-           victim_may_live_at(entry, profile->watch.end_ns);
+           profile->span.start_ns <= entry->ts_ns &&
+           time_since(profile->span.end_ns, entry->since_ns) <= slack_ns(entry) &&
+           victim_may_live_at(entry, profile->span.end_ns);
 }
 
-static void guess_victim(struct kill_entry *entry, const struct roster *roster)
+static void guess_victim(struct kill_entry *entry, const struct process_index *process_index)
 {
     entry->awaits_guess = false;
-    for (size_t i = 0; i < roster->profiles.count; i++) {
-        struct profile *profile = roster->profiles.items[i];
+    for (size_t i = 0; i < process_index->profiles.count; i++) {
+        struct process_history *profile = process_index->profiles.items[i];
         if (profile->fate != FATE_EXITED || !kill_entry_could_be(entry, profile))
             continue;
         int64_t bytes =
@@ -123,15 +123,16 @@ static void guess_victim(struct kill_entry *entry, const struct roster *roster)
         entry->victim->fate = FATE_PROBABLY_KILLED;
         entry->victim->killed_ns = entry->ts_ns;
     }
-    find_holders(entry, roster);
+    find_holders(entry, process_index);
 }
 
-void kill_log_guess_victims(struct kill_log *log, const struct roster *roster, uint64_t now_ns)
+void kill_log_guess_victims(struct kill_log *log, const struct process_index *process_index,
+                            uint64_t now_ns)
 {
     for (size_t i = 0; i < log->entries.count; i++) {
         struct kill_entry *entry = &log->entries.items[i];
         if (entry->awaits_guess && (now_ns == UINT64_MAX || !victim_may_live_at(entry, now_ns)))
-            guess_victim(entry, roster);
+            guess_victim(entry, process_index);
     }
 }
 
@@ -153,9 +154,9 @@ static void discount(struct kill_log *log, uint64_t ts_ns)
         nearest->victim->fate = FATE_EXITED;
 }
 
-void kill_log_finish(struct kill_log *log, const struct roster *roster)
+void kill_log_finish(struct kill_log *log, const struct process_index *process_index)
 {
-    kill_log_guess_victims(log, roster, UINT64_MAX);
+    kill_log_guess_victims(log, process_index, UINT64_MAX);
     struct kill_entry *entries = log->entries.items;
     for (size_t i = 0; i < log->entries.count; i++)
         if (entries[i].traced && entries[i].kind == KILL_OOM)

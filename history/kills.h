@@ -8,18 +8,18 @@
 #define KILL_HOLDERS 3
 
 struct holder {
-    const struct profile *profile; // NULL for none
-    int64_t bytes;                 // RSS and swap
+    const struct process_history *profile; // NULL for none
+    int64_t bytes;                         // RSS and swap
 };
 
 struct kill_entry {
     enum kill_kind kind;
     bool traced;
-    uint64_t count;         // of kills; more than 1 only if they were not traced
-    uint64_t since_ns;      // it was after this sample,
-    uint64_t ts_ns;         // and by this time
-    bool awaits_guess;      // its victim may still be dying
-    struct profile *victim; // may be NULL unless it was traced
+    uint64_t count;                 // of kills; more than 1 only if they were not traced
+    uint64_t since_ns;              // it was after this sample,
+    uint64_t ts_ns;                 // and by this time
+    bool awaits_guess;              // its victim may still be dying
+    struct process_history *victim; // may be NULL unless it was traced
     bool has_size;
     int64_t victim_bytes;
     struct holder holders[KILL_HOLDERS]; // largest first, the victim aside
@@ -36,18 +36,19 @@ struct kill_log {
 
 void kill_log_done(struct kill_log *log);
 
-MUST_CHECK int kill_log_add_traced(struct kill_log *log, const struct roster *roster,
-                                   const struct kill *kill, struct profile *victim);
+MUST_CHECK int kill_log_add_traced(struct kill_log *log, const struct process_index *process_index,
+                                   const struct kill *kill, struct process_history *victim);
 
 // The machine's count rose by `count` between two samples.
 MUST_CHECK int kill_log_add_counted(struct kill_log *log, uint64_t count, uint64_t since_ns,
                                     uint64_t ts_ns);
 
 // After each sample.
-void kill_log_guess_victims(struct kill_log *log, const struct roster *roster, uint64_t now_ns);
+void kill_log_guess_victims(struct kill_log *log, const struct process_index *process_index,
+                            uint64_t now_ns);
 
 // Drops the counted kills that were also traced.
-void kill_log_finish(struct kill_log *log, const struct roster *roster);
+void kill_log_finish(struct kill_log *log, const struct process_index *process_index);
 
 uint64_t kill_log_total(const struct kill_log *log);
 uint64_t kill_log_untraced(const struct kill_log *log);
@@ -56,4 +57,4 @@ uint64_t kill_log_untraced(const struct kill_log *log);
 bool kill_log_has_unknown_victims(const struct kill_log *log);
 
 // Whether the process vanished when it could have been this untraced kill's victim.
-bool kill_entry_could_be(const struct kill_entry *entry, const struct profile *profile);
+bool kill_entry_could_be(const struct kill_entry *entry, const struct process_history *profile);

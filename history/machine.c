@@ -23,7 +23,7 @@ const char *machine_figure_name(enum machine_figure figure)
     return names[figure];
 }
 
-void machine_profile_done(struct machine_profile *machine)
+void machine_history_done(struct machine_history *machine)
 {
     series_done(&machine->used);
     series_done(&machine->swap_used);
@@ -37,7 +37,7 @@ static void store(struct figure *figure, int64_t value)
         figure->first = figure->last;
 }
 
-static void store_counter(struct machine_profile *machine, const struct machine_counter *counter)
+static void store_counter(struct machine_history *machine, const struct machine_counter *counter)
 {
     if (counter->source == MACHINE_FORKS)
         store(&machine->figures[FIGURE_FORKS], counter->value);
@@ -52,7 +52,7 @@ static int store_used(struct figure *used, struct series *series, uint64_t ts_ns
     return series_add(series, MACHINE_SERIES_POINTS, ts_ns, used->last);
 }
 
-int machine_profile_update(struct machine_profile *machine, const struct machine_view *view,
+int machine_history_update(struct machine_history *machine, const struct machine_view *view,
                            uint64_t ts_ns)
 {
     machine->cpus = MAX(machine->cpus, view->cpu_count);
@@ -75,7 +75,7 @@ int machine_profile_update(struct machine_profile *machine, const struct machine
     return result;
 }
 
-int64_t machine_profile_change(const struct machine_profile *machine, enum machine_figure figure)
+int64_t machine_history_change(const struct machine_history *machine, enum machine_figure figure)
 {
     return machine->figures[figure].last - machine->figures[figure].first;
 }

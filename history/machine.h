@@ -34,19 +34,19 @@ struct figure {
 };
 
 // Starts zeroed.
-struct machine_profile {
+struct machine_history {
     struct figure figures[FIGURE_COUNT];
     struct series used;
     struct series swap_used;
     size_t cpus;
 };
 
-void machine_profile_done(struct machine_profile *machine);
+void machine_history_done(struct machine_history *machine);
 
-MUST_CHECK int machine_profile_update(struct machine_profile *machine,
+MUST_CHECK int machine_history_update(struct machine_history *machine,
                                       const struct machine_view *view, uint64_t ts_ns);
 
 // The kernel's name, for a figure up to FIGURE_OOM_KILLS.
 const char *machine_figure_name(enum machine_figure figure);
 
-int64_t machine_profile_change(const struct machine_profile *machine, enum machine_figure figure);
+int64_t machine_history_change(const struct machine_history *machine, enum machine_figure figure);

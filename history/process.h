@@ -26,7 +26,7 @@ static inline bool gauge_is_bytes(enum gauge gauge)
     return gauge < GAUGE_FDS;
 }
 
-struct gauge_profile {
+struct metric_history {
     bool known;
     int64_t first;
     int64_t last;
@@ -38,7 +38,7 @@ struct gauge_profile {
 };
 
 // Whether the peak is well above every sample.
-static inline bool gauge_peaked_between_samples(const struct gauge_profile *gauge)
+static inline bool gauge_peaked_between_samples(const struct metric_history *gauge)
 {
     return gauge->peak - gauge->sampled_peak > gauge->peak / 50;
 }
@@ -56,7 +56,7 @@ enum fate {
     FATE_PROBABLY_KILLED // it vanished when the machine counted an OOM kill
 };
 
-struct profile {
+struct process_history {
     int32_t pid;
     uint64_t born_ns;        // 0 if unknown
     struct buffer name;      // the first PROFILE_NAME_BYTES
@@ -73,10 +73,10 @@ struct profile {
     uint64_t killed_ns;
     uint64_t gone_ns;       // when it was first missed, unless it is running
     uint64_t traced_end_ns; // when events showed it end; 0 if they have not
-    struct watch watch;
+    struct time_span span;
     uint64_t first_sample; // its number
 
-    struct gauge_profile gauges[GAUGE_COUNT];
+    struct metric_history gauges[GAUGE_COUNT];
     uint64_t fall_ns; // when its memory began to fall; 0 if it has risen since
     struct traced_memory traced;
     int64_t watermark;    // the kernel's last figure for the peak
@@ -90,35 +90,40 @@ struct profile {
     struct mapping_log mappings;
 };
 
-#define PROFILE_NAME_BYTES 96
-#define PROFILE_ARGUMENT_BYTES 4096
+#define PROCESS_HISTORY_NAME_BYTES 96
+#define PROCESS_HISTORY_ARGUMENT_BYTES 4096
 
-void profile_free(struct profile *profile);
+void process_history_free(struct process_history *profile);
 
-MUST_CHECK int profile_set_name(struct profile *profile, struct slice name);
-bool profile_has_name(const struct profile *profile, struct slice name);
+MUST_CHECK int process_history_set_name(struct process_history *profile, struct slice name);
+bool process_history_has_name(const struct process_history *profile, struct slice name);
 
 // Whether the process has this profile's name and arguments.
-bool profile_is_named_as(const struct profile *profile, const struct process *process);
+bool process_history_is_named_as(const struct process_history *profile,
+                                 const struct process *process);
 
 // Takes in what a frame says. `is_arrival` if the frame before did not have the process.
-MUST_CHECK int profile_update(struct profile *profile, const struct process *process,
-                              uint64_t ts_ns, bool is_arrival);
+MUST_CHECK int process_history_update(struct process_history *profile,
+                                      const struct process *process, uint64_t ts_ns,
+                                      bool is_arrival);
 
 // The gauge that a counter from ftrace sets; false if it is not one of memory.
-bool profile_traced_gauge(const struct derived_counter *counter, enum gauge *gauge);
-MUST_CHECK int profile_trace(struct profile *profile, enum gauge gauge,
-                             const struct derived_counter *counter);
+bool process_history_traced_gauge(const struct derived_counter *counter, enum gauge *gauge);
+MUST_CHECK int process_history_trace(struct process_history *profile, enum gauge gauge,
+                                     const struct derived_counter *counter);
 
-void profile_trace_end(struct profile *profile, uint64_t ts_ns);
+void process_history_trace_end(struct process_history *profile, uint64_t ts_ns);
 
 // The last value, but for a process that freed memory on its way out, the one before that.
-int64_t profile_final_value(const struct profile *profile, enum gauge gauge);
+int64_t process_history_final_value(const struct process_history *profile, enum gauge gauge);
 
-bool profile_was_killed(const struct profile *profile);
-uint64_t profile_end_ns(const struct profile *profile);    // when it was killed, else last seen
-int64_t profile_cpu_ns(const struct profile *profile);     // while it was watched
-double profile_cpu_percent(const struct profile *profile); // of one CPU; negative if unknown
+bool process_history_was_killed(const struct process_history *profile);
+uint64_t
+process_history_end_ns(const struct process_history *profile); // when it was killed, else last seen
+int64_t process_history_cpu_ns(const struct process_history *profile); // while it was watched
+double process_history_cpu_percent(
+    const struct process_history *profile); // of one CPU; negative if unknown
 
 // By pid, then age: the order among equals in every ranking.
-int profile_compare_identity(const struct profile *a, const struct profile *b);
+int process_history_compare_identity(const struct process_history *a,
+                                     const struct process_history *b);

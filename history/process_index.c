@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 struct owners {
-    struct profile *by_age[ROSTER_OWNERS];
+    struct process_history *by_age[ROSTER_OWNERS];
 };
 
 enum merit {
@@ -20,23 +20,23 @@ enum merit {
 #define KEPT_FOR_EACH_MERIT (ROSTER_MAX_DEPARTED / 2 / MERIT_COUNT)
 
 struct candidate {
-    struct profile *profile;
+    struct process_history *profile;
     int64_t merit;
 };
 
-void roster_done(struct roster *roster)
+void process_index_done(struct process_index *process_index)
 {
-    for (size_t i = 0; i < roster->profiles.count; i++)
-        profile_free(roster->profiles.items[i]);
-    free(roster->profiles.items);
-    idmap_clear(&roster->owners, NULL);
+    for (size_t i = 0; i < process_index->profiles.count; i++)
+        process_history_free(process_index->profiles.items[i]);
+    free(process_index->profiles.items);
+    idmap_clear(&process_index->owners, NULL);
 }
 
-struct profile *roster_add(struct roster *roster, int32_t pid)
+struct process_history *process_index_add(struct process_index *process_index, int32_t pid)
 {
-    struct owners *owners = idmap_obtain(&roster->owners, (uint32_t)pid, sizeof *owners);
-    struct profile *profile = owners ? calloc(1, sizeof *profile) : NULL;
-    if (!profile || LIST_PUSH(&roster->profiles, profile) < 0) {
+    struct owners *owners = idmap_obtain(&process_index->owners, (uint32_t)pid, sizeof *owners);
+    struct process_history *profile = owners ? calloc(1, sizeof *profile) : NULL;
+    if (!profile || LIST_PUSH(&process_index->profiles, profile) < 0) {
         free(profile);
         return NULL;
     }
@@ -45,43 +45,45 @@ struct profile *roster_add(struct roster *roster, int32_t pid)
     return profile;
 }
 
-struct profile *roster_owner(const struct roster *roster, int32_t pid, size_t age)
+struct process_history *process_index_owner(const struct process_index *process_index, int32_t pid,
+                                            size_t age)
 {
-    const struct owners *owners = idmap_find(&roster->owners, (uint32_t)pid);
+    const struct owners *owners = idmap_find(&process_index->owners, (uint32_t)pid);
     return owners ? owners->by_age[age] : NULL;
 }
 
-void roster_swap_owners(struct roster *roster, int32_t pid)
+void process_index_swap_owners(struct process_index *process_index, int32_t pid)
 {
-    struct owners *owners = idmap_find(&roster->owners, (uint32_t)pid);
+    struct owners *owners = idmap_find(&process_index->owners, (uint32_t)pid);
     if (owners)
         *owners = (struct owners){{owners->by_age[1], owners->by_age[0]}};
 }
 
-static void forget(struct roster *roster, struct profile *profile)
+static void forget(struct process_index *process_index, struct process_history *profile)
 {
-    if (roster->farewell)
-        roster->farewell(roster->context, profile);
-    struct owners *owners = idmap_find(&roster->owners, (uint32_t)profile->pid);
+    if (process_index->on_evict)
+        process_index->on_evict(process_index->context, profile);
+    struct owners *owners = idmap_find(&process_index->owners, (uint32_t)profile->pid);
     if (owners) {
         for (size_t age = 0; age < ROSTER_OWNERS; age++)
             if (owners->by_age[age] == profile)
                 owners->by_age[age] = NULL;
         if (!owners->by_age[0] && !owners->by_age[1])
-            idmap_remove(&roster->owners, owners);
+            idmap_remove(&process_index->owners, owners);
     }
-    profile_free(profile);
-    roster->forgotten++;
+    process_history_free(profile);
+    process_index->forgotten++;
 }
 
-static int64_t merit_of(const struct profile *profile, enum merit merit, uint64_t recording_ns)
+static int64_t merit_of(const struct process_history *profile, enum merit merit,
+                        uint64_t recording_ns)
 {
     if (merit == MERIT_RECENCY)
-        return (int64_t)(profile->watch.end_ns / 2);
+        return (int64_t)(profile->span.end_ns / 2);
     if (merit == MERIT_PEAK)
         return profile->gauges[GAUGE_RSS].peak;
     if (merit == MERIT_CPU)
-        return profile_cpu_ns(profile);
+        return process_history_cpu_ns(profile);
     struct verdict verdict = verdict_for(profile, recording_ns);
     return verdict.leaked_bytes + (int64_t)verdict.leak_count;
 }
@@ -91,7 +93,7 @@ static int compare_candidates(const void *a, const void *b)
     const struct candidate *left = a;
     const struct candidate *right = b;
     int order = ORDER_DESCENDING(left->merit, right->merit);
-    return order ? order : profile_compare_identity(left->profile, right->profile);
+    return order ? order : process_history_compare_identity(left->profile, right->profile);
 }
 
 // Moves the best by each merit to the front, and returns how many they are.
@@ -107,10 +109,10 @@ static size_t choose(struct candidate *candidates, size_t count, uint64_t record
     return chosen;
 }
 
-int roster_prune(struct roster *roster, uint64_t recording_ns)
+int process_index_prune(struct process_index *process_index, uint64_t recording_ns)
 {
-    profile_list *profiles = &roster->profiles;
-    if (profiles->count <= MAX(roster->prune_at, ROSTER_MAX_DEPARTED))
+    process_history_list *profiles = &process_index->profiles;
+    if (profiles->count <= MAX(process_index->prune_at, ROSTER_MAX_DEPARTED))
         return 0;
     struct candidate *candidates = calloc(profiles->count, sizeof *candidates);
     if (!candidates)
@@ -119,7 +121,7 @@ int roster_prune(struct roster *roster, uint64_t recording_ns)
     size_t count = 0;
     size_t kept = 0;
     for (size_t i = 0; i < profiles->count; i++) {
-        struct profile *profile = profiles->items[i];
+        struct process_history *profile = profiles->items[i];
         if (profile->present || profile->at_start || profile->pinned)
             profiles->items[kept++] = profile;
         else
@@ -130,10 +132,10 @@ int roster_prune(struct roster *roster, uint64_t recording_ns)
         if (i < chosen)
             profiles->items[kept++] = candidates[i].profile;
         else
-            forget(roster, candidates[i].profile);
+            forget(process_index, candidates[i].profile);
     }
     profiles->count = kept;
-    roster->prune_at = kept + MAX(ROSTER_MAX_DEPARTED / 2, kept / 8);
+    process_index->prune_at = kept + MAX(ROSTER_MAX_DEPARTED / 2, kept / 8);
     free(candidates);
     return 0;
 }

@@ -6,31 +6,32 @@
 
 #define ROSTER_MAX_DEPARTED 2048
 
-typedef LIST(struct profile *) profile_list;
+typedef LIST(struct process_history *) process_history_list;
 
 // Starts zeroed.
-struct roster {
-    profile_list profiles;
+struct process_index {
+    process_history_list profiles;
     struct idmap owners; // by pid: its last two owners
     size_t prune_at;     // a count of profiles
     uint64_t forgotten;
     // May be NULL. Has a last look at each profile that is about to be forgotten.
-    void (*farewell)(void *context, const struct profile *profile);
+    void (*on_evict)(void *context, const struct process_history *profile);
     void *context;
 };
 
-void roster_done(struct roster *roster);
+void process_index_done(struct process_index *process_index);
 
 // The new profile becomes the pid's owner. NULL when out of memory.
-struct profile *roster_add(struct roster *roster, int32_t pid);
+struct process_history *process_index_add(struct process_index *process_index, int32_t pid);
 
 #define ROSTER_OWNERS 2
 
 // The pid's last owner for an `age` of 0, the one before for 1; or NULL.
-struct profile *roster_owner(const struct roster *roster, int32_t pid, size_t age);
+struct process_history *process_index_owner(const struct process_index *process_index, int32_t pid,
+                                            size_t age);
 
 // Makes the pid's last two owners change places.
-void roster_swap_owners(struct roster *roster, int32_t pid);
+void process_index_swap_owners(struct process_index *process_index, int32_t pid);
 
 // Forgets profiles if there are too many, so a pointer is only safe to one that is pinned.
-MUST_CHECK int roster_prune(struct roster *roster, uint64_t recording_ns);
+MUST_CHECK int process_index_prune(struct process_index *process_index, uint64_t recording_ns);

@@ -9,7 +9,7 @@
 #define PODIUM_PLACES 5
 
 // Starts zeroed.
-struct podium {
+struct top_list {
     struct {
         const void *item;
         int64_t score;
@@ -18,14 +18,14 @@ struct podium {
 };
 
 // It takes a score above 0 to get a place.
-static inline void podium_offer(struct podium *podium, const void *item, int64_t score)
+static inline void top_list_offer(struct top_list *top_list, const void *item, int64_t score)
 {
-    if (score <= podium->places[PODIUM_PLACES - 1].score)
+    if (score <= top_list->places[PODIUM_PLACES - 1].score)
         return;
-    podium->count = MIN(podium->count + 1, PODIUM_PLACES);
-    size_t rank = podium->count - 1;
-    for (; rank > 0 && score > podium->places[rank - 1].score; rank--)
-        podium->places[rank] = podium->places[rank - 1];
-    podium->places[rank].item = item;
-    podium->places[rank].score = score;
+    top_list->count = MIN(top_list->count + 1, PODIUM_PLACES);
+    size_t rank = top_list->count - 1;
+    for (; rank > 0 && score > top_list->places[rank - 1].score; rank--)
+        top_list->places[rank] = top_list->places[rank - 1];
+    top_list->places[rank].item = item;
+    top_list->places[rank].score = score;
 }

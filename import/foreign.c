@@ -9,31 +9,31 @@
 #define DEFAULT_PAGE_BYTES 4096
 
 struct foreign {
-    struct player player;
+    struct import import;
     struct roots roots;
-    struct feeds feeds;
+    struct streams feeds;
 };
 
 static void foreign_free(struct foreign *foreign)
 {
-    feeds_done(&foreign->feeds);
+    streams_done(&foreign->feeds);
     free(foreign->roots.list.items);
-    survey_done(&foreign->player.survey);
-    buffer_done(&foreign->player.bytes);
+    tree_index_done(&foreign->import.tree_index);
+    buffer_done(&foreign->import.bytes);
     free(foreign);
 }
 
 static bool is_of_use(const struct foreign *foreign, const struct opened_input *input)
 {
-    const struct feeds *feeds = &foreign->feeds;
-    const struct survey *survey = &foreign->player.survey;
-    for (size_t i = 0; i < survey->trees.count; i++) {
-        const struct tree *tree = &survey->trees.items[i];
+    const struct streams *feeds = &foreign->feeds;
+    const struct tree_index *tree_index = &foreign->import.tree_index;
+    for (size_t i = 0; i < tree_index->trees.count; i++) {
+        const struct tree *tree = &tree_index->trees.items[i];
         if (tree->input == input &&
             (tree->kind == TREE_PROC || (feeds->has_layout && tree_file(tree, FILE_FTRACE_FORMAT))))
             return true;
     }
-    return feeds_come_from(feeds, input);
+    return streams_come_from(feeds, input);
 }
 
 static int check_inputs(const struct foreign *foreign, const struct opened_input *inputs,
@@ -41,7 +41,7 @@ static int check_inputs(const struct foreign *foreign, const struct opened_input
 {
     for (size_t i = 0; i < count; i++)
         if (!is_of_use(foreign, &inputs[i]))
-            return failure_set(foreign->player.reading->failure, -EINVAL,
+            return failure_set(foreign->import.reading->failure, -EINVAL,
                                inputs[i].kind == INPUT_BARE
                                    ? "%s is a text trace with no events"
                                    : "%s holds no snapshot, no /proc files and no ftrace events "
@@ -59,10 +59,10 @@ static uint64_t first_known(uint64_t option, uint64_t found, uint64_t usual)
     return found ? found : usual;
 }
 
-static int give_manifest(struct player *player)
+static int give_manifest(struct import *import)
 {
-    const struct input_options *options = player->reading->options;
-    struct manifest *manifest = &player->manifest;
+    const struct input_options *options = import->reading->options;
+    struct manifest *manifest = &import->manifest;
     manifest->ticks_per_s =
         first_known(options->ticks_per_s, manifest->ticks_per_s, DEFAULT_TICKS_PER_S);
     manifest->page_bytes =
@@ -70,52 +70,52 @@ static int give_manifest(struct player *player)
     manifest->time_in_state_cache = DEFAULT_TIME_IN_STATE_CACHE;
     manifest->machine = manifest->threads = manifest->fds = true;
     manifest->time_in_state = manifest->gpu = manifest->foreign = true;
-    const struct frame_consumer *consumer = player->reading->consumer;
+    const struct frame_consumer *consumer = import->reading->consumer;
     return consumer->manifest(consumer->context, manifest);
 }
 
 static int play_in_order(struct foreign *foreign)
 {
-    struct player *player = &foreign->player;
-    struct feeds *feeds = &foreign->feeds;
-    int result = feeds_give_tables(player, feeds);
+    struct import *import = &foreign->import;
+    struct streams *feeds = &foreign->feeds;
+    int result = streams_give_tables(import, feeds);
     for (size_t played = 0; result == 0;) {
         const struct root *root =
             played < foreign->roots.list.count ? &foreign->roots.list.items[played] : NULL;
         uint64_t root_ns = root ? root->time_ns : NEVER_NS;
-        uint64_t events_ns = feeds_next_ns(feeds);
+        uint64_t events_ns = streams_next_ns(feeds);
         if (root && root_ns <= events_ns) {
-            result = root_play(player, root, feeds_watermark_ns(feeds));
+            result = root_play(import, root, streams_watermark_ns(feeds));
             played++;
         } else if (events_ns == NEVER_NS) {
             break;
-        } else if (player->frames == 0) {
-            result = player_commit(player, (struct frame){.start_ns = events_ns});
+        } else if (import->frames == 0) {
+            result = import_commit(import, (struct frame){.start_ns = events_ns});
         } else {
-            result = feeds_play(player, feeds, root_ns);
+            result = streams_play(import, feeds, root_ns);
         }
     }
     return result;
 }
 
-int foreign_play(const struct reading *reading, const struct spool *spool,
+int foreign_play(const struct read_context *reading, const struct spool *spool,
                  const struct opened_input *inputs, size_t count)
 {
     struct foreign *foreign = calloc(1, sizeof *foreign);
     if (!foreign)
         return -ENOMEM;
-    struct player *player = &foreign->player;
-    player->reading = reading;
-    player->spool = spool;
-    int result = survey_take(&player->survey, reading, spool, inputs, count);
+    struct import *import = &foreign->import;
+    import->reading = reading;
+    import->spool = spool;
+    int result = tree_index_take(&import->tree_index, reading, spool, inputs, count);
     if (result == 0)
-        result = roots_collect(player, &foreign->roots);
+        result = roots_collect(import, &foreign->roots);
     if (result == 0)
-        result = feeds_collect(player, inputs, count, &foreign->feeds);
+        result = streams_collect(import, inputs, count, &foreign->feeds);
     if (result == 0)
         result = check_inputs(foreign, inputs, count);
     if (result == 0)
-        result = give_manifest(player);
+        result = give_manifest(import);
     if (result == 0 && (result = play_in_order(foreign)) < 0)
         reading->consumer->abort(reading->consumer->context);
     foreign_free(foreign);

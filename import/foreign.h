@@ -3,5 +3,5 @@
 
 #include "snapshot/read/opened_input.h"
 
-MUST_CHECK int foreign_play(const struct reading *reading, const struct spool *spool,
+MUST_CHECK int foreign_play(const struct read_context *reading, const struct spool *spool,
                             const struct opened_input *inputs, size_t count);

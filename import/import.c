@@ -2,35 +2,35 @@
 
 #include <inttypes.h>
 
-int player_give(struct player *player, const struct file_id *id, struct slice bytes)
+int import_give(struct import *import, const struct file_id *id, struct slice bytes)
 {
-    const struct frame_consumer *consumer = player->reading->consumer;
+    const struct frame_consumer *consumer = import->reading->consumer;
     return consumer->file(consumer->context, id, bytes);
 }
 
-int player_give_found(struct player *player, const struct found *found)
+int import_give_found(struct import *import, const struct found *found)
 {
     const struct spooled *file = found->file;
     int result;
     if (file->type == MEMBER_FOLDER) {
-        player->bytes.size = 0;
-        result = buffer_printf(&player->bytes, "Uid:\t%" PRId64 "\n", file->uid);
+        import->bytes.size = 0;
+        result = buffer_printf(&import->bytes, "Uid:\t%" PRId64 "\n", file->uid);
     } else if (file->size > 0 || found->is.id.kind == FILE_CMDLINE) {
-        result = spool_read(player->spool, file, &player->bytes);
+        result = spool_read(import->spool, file, &import->bytes);
     } else {
         return 0; // what a copy leaves of a file that could not be read
     }
-    return result < 0 ? result : player_give(player, &found->is.id, buffer_slice(&player->bytes));
+    return result < 0 ? result : import_give(import, &found->is.id, buffer_slice(&import->bytes));
 }
 
-int player_commit(struct player *player, struct frame frame)
+int import_commit(struct import *import, struct frame frame)
 {
-    frame.number = player->frames++;
+    frame.number = import->frames++;
     frame.end_ns = frame.start_ns;
     if (frame.number == 0) {
         frame.kind = FRAME_KEY;
         frame.complete = false;
     }
-    const struct frame_consumer *consumer = player->reading->consumer;
+    const struct frame_consumer *consumer = import->reading->consumer;
     return consumer->commit(consumer->context, &frame);
 }

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 struct inputs {
-    struct reading reading;
+    struct read_context reading;
     struct byte_count bytes;
     struct opened_input *list;
     size_t count;
@@ -46,7 +46,7 @@ static int examine(struct inputs *inputs, struct opened_input *input)
         return result;
 
     if (input->damage == ERROR_CUT)
-        input->damage = reading_cut_short(&inputs->reading, input->name);
+        input->damage = read_context_cut_short(&inputs->reading, input->name);
     if (has_lost_its_manifest(&inputs->spool, input))
         return failure_set(inputs->reading.failure, -EINVAL,
                            "%s holds frames of a snapshot, but no " LAYOUT_ROOT LAYOUT_MANIFEST,
@@ -66,14 +66,14 @@ static int check_blanks(const struct inputs *inputs)
         const char *cause = input->damage ? "is cut short before its first file" : "is empty";
         if (inputs->snapshots.list.count == 0)
             return failure_set(inputs->reading.failure, -EINVAL, "%s %s", input->name, cause);
-        reading_warn(&inputs->reading, "%s %s, and is left out", input->name, cause);
+        read_context_warn(&inputs->reading, "%s %s, and is left out", input->name, cause);
     }
     return 0;
 }
 
 static int play(struct inputs *inputs)
 {
-    const struct reading *reading = &inputs->reading;
+    const struct read_context *reading = &inputs->reading;
     const struct opened_input *foreign = inputs->first_foreign;
     if (!foreign)
         return inputs->count ? snapshots_play(&inputs->snapshots, reading, &inputs->spool) : 0;

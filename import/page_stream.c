@@ -12,22 +12,22 @@ struct lane {
     size_t chosen_bytes;
 };
 
-struct page_feed {
-    struct feed feed;
-    struct player *player;
+struct page_stream {
+    struct import_stream feed;
+    struct import *import;
     struct page_layout layout;
     size_t lane_count;
     struct lane lanes[];
 };
 
 // A malformed page takes the time of the one before it, and is left for the engine to count.
-static int look_ahead(struct page_feed *pages, struct lane *lane)
+static int look_ahead(struct page_stream *pages, struct lane *lane)
 {
     if (lane->unseen.left == 0) {
         lane->next_ns = NEVER_NS;
         return 0;
     }
-    struct buffer *bytes = &pages->player->bytes;
+    struct buffer *bytes = &pages->import->bytes;
     bytes->size = 0;
     int result = spool_reader_take(&lane->unseen, pages->layout.page_bytes, bytes);
     struct page page;
@@ -38,7 +38,7 @@ static int look_ahead(struct page_feed *pages, struct lane *lane)
     return result;
 }
 
-static struct lane *earliest_lane(struct page_feed *pages)
+static struct lane *earliest_lane(struct page_stream *pages)
 {
     struct lane *earliest = &pages->lanes[0];
     for (size_t i = 1; i < pages->lane_count; i++)
@@ -48,18 +48,18 @@ static struct lane *earliest_lane(struct page_feed *pages)
     return earliest;
 }
 
-static int give_chosen(struct page_feed *pages, struct lane *lane)
+static int give_chosen(struct page_stream *pages, struct lane *lane)
 {
-    struct buffer *bytes = &pages->player->bytes;
+    struct buffer *bytes = &pages->import->bytes;
     bytes->size = 0;
     int result = spool_reader_take(&lane->unsent, lane->chosen_bytes, bytes);
     lane->chosen_bytes = 0;
-    return result < 0 ? result : player_give(pages->player, &lane->id, buffer_slice(bytes));
+    return result < 0 ? result : import_give(pages->import, &lane->id, buffer_slice(bytes));
 }
 
-static int give_chunk(struct feed *feed, uint64_t until_ns)
+static int give_chunk(struct import_stream *feed, uint64_t until_ns)
 {
-    struct page_feed *pages = (struct page_feed *)feed;
+    struct page_stream *pages = (struct page_stream *)feed;
     int result = 0;
     for (size_t total = 0; result == 0; total += pages->layout.page_bytes) {
         struct lane *lane = earliest_lane(pages);
@@ -74,33 +74,34 @@ static int give_chunk(struct feed *feed, uint64_t until_ns)
     return result;
 }
 
-static void free_feed(struct feed *feed)
+static void free_stream(struct import_stream *feed)
 {
     free(feed);
 }
 
-int page_feed_open(struct player *player, const struct tree *tree, const struct page_layout *layout,
-                   struct feed **out)
+int page_stream_open(struct import *import, const struct tree *tree,
+                     const struct page_layout *layout, struct import_stream **out)
 {
     size_t count = 0;
     for (size_t i = 0; i < tree->count; i++)
         count += tree->files[i].is.id.kind == FILE_FTRACE_PAGES;
     if (count > LIMIT_CPUS)
-        return failure_set(player->reading->failure, -E2BIG,
+        return failure_set(import->reading->failure, -E2BIG,
                            "%s has pages of more than the limit of %d CPUs", tree->input->name,
                            LIMIT_CPUS);
-    struct page_feed *pages = calloc(1, sizeof *pages + count * sizeof(struct lane));
+    struct page_stream *pages = calloc(1, sizeof *pages + count * sizeof(struct lane));
     if (!pages)
         return -ENOMEM;
-    pages->feed = (struct feed){.next_ns = NEVER_NS, .give_chunk = give_chunk, .free = free_feed};
-    pages->player = player;
+    pages->feed =
+        (struct import_stream){.next_ns = NEVER_NS, .give_chunk = give_chunk, .free = free_stream};
+    pages->import = import;
     pages->layout = *layout;
     *out = &pages->feed;
 
     for (size_t i = 0; i < tree->count; i++) {
         if (tree->files[i].is.id.kind != FILE_FTRACE_PAGES)
             continue;
-        struct spool_reader reader = spool_reader_of(player->spool, tree->files[i].file);
+        struct spool_reader reader = spool_reader_of(import->spool, tree->files[i].file);
         struct lane *lane = &pages->lanes[pages->lane_count++];
         *lane = (struct lane){.id = tree->files[i].is.id, .unsent = reader, .unseen = reader};
         int result = look_ahead(pages, lane);

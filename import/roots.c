@@ -26,25 +26,26 @@ static uint64_t newest_date_ns(const struct tree *tree)
     return (uint64_t)MIN(newest_s, LATEST_DATE_S) * NS_PER_S;
 }
 
-static int add_root(struct player *player, const struct tree *tree, struct roots *roots)
+static int add_root(struct import *import, const struct tree *tree, struct roots *roots)
 {
     if (!has_bytes(tree))
-        return failure_set(player->reading->failure, -EINVAL,
+        return failure_set(import->reading->failure, -EINVAL,
                            "%s: %.*s holds only empty files, as a plain tar of /proc does; capture "
                            "with 'proctape record' or with proctape-capture.sh",
                            TREE_NAME(tree));
     struct root root = {.tree = tree, .complete = true};
     const struct spooled *uptime = tree_file(tree, FILE_UPTIME);
     if (uptime) {
-        int result = spool_read(player->spool, uptime, &player->bytes);
+        int result = spool_read(import->spool, uptime, &import->bytes);
         if (result < 0)
             return result;
         struct parse_error error;
-        root.has_uptime = uptime_parse(buffer_slice(&player->bytes), &root.time_ns, &error) == 0 &&
+        root.has_uptime = uptime_parse(buffer_slice(&import->bytes), &root.time_ns, &error) == 0 &&
                           root.time_ns <= INT64_MAX;
         if (!root.has_uptime)
-            reading_warn(player->reading, "%s: %s is malformed, so the time comes from file dates",
-                         tree->input->name, uptime->path);
+            read_context_warn(import->reading,
+                              "%s: %s is malformed, so the time comes from file dates",
+                              tree->input->name, uptime->path);
     }
     if (!root.has_uptime)
         root.time_ns = newest_date_ns(tree);
@@ -82,14 +83,14 @@ static int compare_roots(const void *a, const void *b)
     return strverscmp(left->tree->files->file->path, right->tree->files->file->path);
 }
 
-static int check_one_clock(const struct player *player, const struct roots *roots)
+static int check_one_clock(const struct import *import, const struct roots *roots)
 {
     const struct root *examples[2] = {NULL, NULL};
     for (size_t i = roots->list.count; i > 0; i--)
         examples[roots->list.items[i - 1].has_uptime] = &roots->list.items[i - 1];
     if (!examples[false] || !examples[true])
         return 0;
-    return failure_set(player->reading->failure, -EINVAL,
+    return failure_set(import->reading->failure, -EINVAL,
                        "cannot put the samples in order: %s: %.*s has an uptime file, and %s: %.*s "
                        "has only file dates; replay them apart",
                        TREE_NAME(examples[true]->tree), TREE_NAME(examples[false]->tree));
@@ -135,34 +136,35 @@ static void take_settings(struct slice text, struct manifest *manifest)
     }
 }
 
-static int describe_from(struct player *player, const struct spooled *file,
+static int describe_from(struct import *import, const struct spooled *file,
                          void (*take)(struct slice text, struct manifest *manifest))
 {
-    int result = file ? spool_read(player->spool, file, &player->bytes) : 0;
+    int result = file ? spool_read(import->spool, file, &import->bytes) : 0;
     if (file && result == 0)
-        take(buffer_slice(&player->bytes), &player->manifest);
+        take(buffer_slice(&import->bytes), &import->manifest);
     return result;
 }
 
 // Backwards, so that the earliest root that knows has the last word.
-static int describe_machine(struct player *player, const struct roots *roots)
+static int describe_machine(struct import *import, const struct roots *roots)
 {
     int result = 0;
     for (size_t i = roots->list.count; i > 0 && result == 0; i--) {
         const struct tree *tree = roots->list.items[i - 1].tree;
-        const struct tree *settings = survey_find_beside(&player->survey, tree, TREE_SETTINGS);
-        result = describe_from(player, tree_file(tree, FILE_VERSION), take_version);
+        const struct tree *settings =
+            tree_index_find_beside(&import->tree_index, tree, TREE_SETTINGS);
+        result = describe_from(import, tree_file(tree, FILE_VERSION), take_version);
         if (result == 0 && settings)
-            result = describe_from(player, settings->files->file, take_settings);
+            result = describe_from(import, settings->files->file, take_settings);
     }
     return result;
 }
 
-int roots_collect(struct player *player, struct roots *roots)
+int roots_collect(struct import *import, struct roots *roots)
 {
-    for (size_t i = 0; i < player->survey.trees.count; i++) {
-        const struct tree *tree = &player->survey.trees.items[i];
-        int result = tree->kind == TREE_PROC ? add_root(player, tree, roots) : 0;
+    for (size_t i = 0; i < import->tree_index.trees.count; i++) {
+        const struct tree *tree = &import->tree_index.trees.items[i];
+        int result = tree->kind == TREE_PROC ? add_root(import, tree, roots) : 0;
         if (result < 0)
             return result;
     }
@@ -170,26 +172,27 @@ int roots_collect(struct player *player, struct roots *roots)
         return 0;
     doubt_last_root(roots->list.items, roots->list.count);
     qsort(roots->list.items, roots->list.count, sizeof *roots->list.items, compare_roots);
-    int result = check_one_clock(player, roots);
-    return result < 0 ? result : describe_machine(player, roots);
+    int result = check_one_clock(import, roots);
+    return result < 0 ? result : describe_machine(import, roots);
 }
 
-static int give_tree(struct player *player, const struct tree *tree)
+static int give_tree(struct import *import, const struct tree *tree)
 {
     int result = 0;
     for (size_t i = 0; tree && i < tree->count && result == 0; i++)
-        result = player_give_found(player, &tree->files[i]);
+        result = import_give_found(import, &tree->files[i]);
     return result;
 }
 
-int root_play(struct player *player, const struct root *root, uint64_t watermark_ns)
+int root_play(struct import *import, const struct root *root, uint64_t watermark_ns)
 {
-    int result = give_tree(player, root->tree);
+    int result = give_tree(import, root->tree);
     if (result == 0)
-        result = give_tree(player, survey_find_beside(&player->survey, root->tree, TREE_CPUFREQ));
+        result = give_tree(import,
+                           tree_index_find_beside(&import->tree_index, root->tree, TREE_CPUFREQ));
     if (result < 0)
         return result;
-    return player_commit(player, (struct frame){
+    return import_commit(import, (struct frame){
                                      .kind = FRAME_DELTA,
                                      .start_ns = root->time_ns,
                                      .realtime_ns = root->has_uptime ? 0 : root->time_ns,

@@ -16,6 +16,6 @@ struct roots {
 };
 
 // Also fills in what they say of the machine in the player's manifest.
-MUST_CHECK int roots_collect(struct player *player, struct roots *roots);
+MUST_CHECK int roots_collect(struct import *import, struct roots *roots);
 
-MUST_CHECK int root_play(struct player *player, const struct root *root, uint64_t watermark_ns);
+MUST_CHECK int root_play(struct import *import, const struct root *root, uint64_t watermark_ns);

@@ -6,7 +6,7 @@
 
 #define BYTE_ORDER_SAMPLE_BYTES (256 * KIB)
 
-void feeds_done(struct feeds *feeds)
+void streams_done(struct streams *feeds)
 {
     for (size_t i = 0; i < feeds->queue.count; i++)
         feeds->queue.items[i].feed->free(feeds->queue.items[i].feed);
@@ -14,72 +14,72 @@ void feeds_done(struct feeds *feeds)
 }
 
 // Formats may come in another tree or input than the pages, as they do for a tracefs instance.
-static const struct spooled *find_anywhere(const struct survey *survey, enum file_kind kind)
+static const struct spooled *find_anywhere(const struct tree_index *tree_index, enum file_kind kind)
 {
     const struct spooled *file = NULL;
-    for (size_t i = 0; i < survey->trees.count && !file; i++)
-        file = tree_file(&survey->trees.items[i], kind);
+    for (size_t i = 0; i < tree_index->trees.count && !file; i++)
+        file = tree_file(&tree_index->trees.items[i], kind);
     return file;
 }
 
-static int find_layout(struct player *player, struct feeds *feeds)
+static int find_layout(struct import *import, struct streams *feeds)
 {
-    const struct spooled *header = find_anywhere(&player->survey, FILE_FTRACE_HEADER_PAGE);
-    const struct spooled *pages = find_anywhere(&player->survey, FILE_FTRACE_PAGES);
-    if (!header || !pages || !find_anywhere(&player->survey, FILE_FTRACE_FORMAT))
+    const struct spooled *header = find_anywhere(&import->tree_index, FILE_FTRACE_HEADER_PAGE);
+    const struct spooled *pages = find_anywhere(&import->tree_index, FILE_FTRACE_PAGES);
+    if (!header || !pages || !find_anywhere(&import->tree_index, FILE_FTRACE_FORMAT))
         return 0;
     struct parse_error error;
-    int result = spool_read(player->spool, header, &player->bytes);
-    if (result < 0 || page_layout_parse(buffer_slice(&player->bytes), &feeds->layout, &error) < 0)
+    int result = spool_read(import->spool, header, &import->bytes);
+    if (result < 0 || page_layout_parse(buffer_slice(&import->bytes), &feeds->layout, &error) < 0)
         return result;
 
-    struct spool_reader reader = spool_reader_of(player->spool, pages);
-    player->bytes.size = 0;
-    result = spool_reader_take(&reader, BYTE_ORDER_SAMPLE_BYTES, &player->bytes);
+    struct spool_reader reader = spool_reader_of(import->spool, pages);
+    import->bytes.size = 0;
+    result = spool_reader_take(&reader, BYTE_ORDER_SAMPLE_BYTES, &import->bytes);
     feeds->has_layout = true;
-    feeds->layout.big_endian = pages_look_big_endian(buffer_slice(&player->bytes), &feeds->layout);
-    player->manifest.big_endian = feeds->layout.big_endian;
-    player->manifest.word_bytes = feeds->layout.word_bytes;
+    feeds->layout.big_endian = pages_look_big_endian(buffer_slice(&import->bytes), &feeds->layout);
+    import->manifest.big_endian = feeds->layout.big_endian;
+    import->manifest.word_bytes = feeds->layout.word_bytes;
     return result;
 }
 
 // Takes what a call to open a feed gave.
-static int enqueue(struct player *player, struct feeds *feeds, const struct opened_input *input,
-                   struct feed *feed, int result)
+static int enqueue(struct import *import, struct streams *feeds, const struct opened_input *input,
+                   struct import_stream *feed, int result)
 {
     if (!feed)
         return result;
     bool has_events = result == 0 && feed->next_ns != NEVER_NS;
     if (has_events && feeds->queue.count == LIMIT_FOREIGN_TRACES)
-        result = failure_set(player->reading->failure, -E2BIG,
+        result = failure_set(import->reading->failure, -E2BIG,
                              "%s: there are more than the limit of %d ftrace traces", input->name,
                              LIMIT_FOREIGN_TRACES);
     else if (has_events)
-        result = LIST_PUSH(&feeds->queue, (struct queued_feed){feed, input, feeds->queue.count});
+        result = LIST_PUSH(&feeds->queue, (struct queued_stream){feed, input, feeds->queue.count});
     if (!has_events || result < 0)
         feed->free(feed);
     return result;
 }
 
-static int add_tree(struct player *player, struct feeds *feeds, const struct tree *tree)
+static int add_tree(struct import *import, struct streams *feeds, const struct tree *tree)
 {
     const struct spooled *pages = tree_file(tree, FILE_FTRACE_PAGES);
     const struct spooled *text = tree_file(tree, FILE_FTRACE_TEXT);
-    struct feed *feed = NULL;
+    struct import_stream *feed = NULL;
     int result = 0;
     if (pages && feeds->has_layout)
-        result = page_feed_open(player, tree, &feeds->layout, &feed);
+        result = page_stream_open(import, tree, &feeds->layout, &feed);
     else if (text)
-        result = text_feed_open_spooled(player, tree, text, &feed);
+        result = text_stream_open_spooled(import, tree, text, &feed);
     else if (pages)
-        result = failure_set(player->reading->failure, -EINVAL,
+        result = failure_set(import->reading->failure, -EINVAL,
                              "%s has raw ftrace pages, but no usable events/header_page and "
                              "events/*/*/format to read them with",
                              tree->input->name);
-    return enqueue(player, feeds, tree->input, feed, result);
+    return enqueue(import, feeds, tree->input, feed, result);
 }
 
-bool feeds_come_from(const struct feeds *feeds, const struct opened_input *input)
+bool streams_come_from(const struct streams *feeds, const struct opened_input *input)
 {
     for (size_t i = 0; i < feeds->queue.count; i++)
         if (feeds->queue.items[i].input == input)
@@ -87,53 +87,54 @@ bool feeds_come_from(const struct feeds *feeds, const struct opened_input *input
     return false;
 }
 
-static int add_trees(struct player *player, struct feeds *feeds)
+static int add_trees(struct import *import, struct streams *feeds)
 {
-    const struct tree *trees = player->survey.trees.items;
-    size_t count = player->survey.trees.count;
+    const struct tree *trees = import->tree_index.trees.items;
+    size_t count = import->tree_index.trees.count;
     int result = 0;
     for (size_t i = 0; i < count && result == 0; i++)
         if (trees[i].kind == TREE_TRACEFS)
-            result = add_tree(player, feeds, &trees[i]);
+            result = add_tree(import, feeds, &trees[i]);
 
     // Beside a tracefs tree, a trace of another name is likely to be a copy of its events.
     bool has_tracefs = false;
     for (size_t i = 0; i < count && result == 0; i++) {
         if (i == 0 || trees[i].input != trees[i - 1].input)
-            has_tracefs = feeds_come_from(feeds, trees[i].input);
+            has_tracefs = streams_come_from(feeds, trees[i].input);
         if (trees[i].kind != TREE_LOOSE_TRACE)
             continue;
         if (has_tracefs)
-            reading_warn(player->reading,
-                         "%s: %.*s is not read beside the files of a tracefs; give it as an input "
-                         "of its own",
-                         TREE_NAME(&trees[i]));
+            read_context_warn(
+                import->reading,
+                "%s: %.*s is not read beside the files of a tracefs; give it as an input "
+                "of its own",
+                TREE_NAME(&trees[i]));
         else
-            result = add_tree(player, feeds, &trees[i]);
+            result = add_tree(import, feeds, &trees[i]);
     }
     return result;
 }
 
 static int compare_feeds(const void *a, const void *b)
 {
-    const struct queued_feed *left = a;
-    const struct queued_feed *right = b;
+    const struct queued_stream *left = a;
+    const struct queued_stream *right = b;
     int order = ORDER_OF(left->feed->next_ns, right->feed->next_ns);
     return order ? order : ORDER_OF(left->sequence, right->sequence);
 }
 
-int feeds_collect(struct player *player, const struct opened_input *inputs, size_t count,
-                  struct feeds *feeds)
+int streams_collect(struct import *import, const struct opened_input *inputs, size_t count,
+                    struct streams *feeds)
 {
-    int result = find_layout(player, feeds);
+    int result = find_layout(import, feeds);
     if (result == 0)
-        result = add_trees(player, feeds);
+        result = add_trees(import, feeds);
     for (size_t i = 0; i < count && result == 0; i++) {
         if (inputs[i].kind != INPUT_BARE)
             continue;
-        struct feed *feed = NULL;
-        result = text_feed_open_bare(player, &inputs[i], &feed);
-        result = enqueue(player, feeds, &inputs[i], feed, result);
+        struct import_stream *feed = NULL;
+        result = text_stream_open_bare(import, &inputs[i], &feed);
+        result = enqueue(import, feeds, &inputs[i], feed, result);
     }
     if (feeds->queue.count > 0)
         qsort(feeds->queue.items, feeds->queue.count, sizeof *feeds->queue.items, compare_feeds);
@@ -148,13 +149,13 @@ static int compare_tables(const void *a, const void *b)
     return order ? order : ORDER_OF(left->file, right->file);
 }
 
-int feeds_give_tables(struct player *player, const struct feeds *feeds)
+int streams_give_tables(struct import *import, const struct streams *feeds)
 {
     LIST(struct found) tables = {0};
     int result = 0;
-    for (size_t i = 0; i < player->survey.files.count && feeds->queue.count > 0 && result == 0;
+    for (size_t i = 0; i < import->tree_index.files.count && feeds->queue.count > 0 && result == 0;
          i++) {
-        const struct found *found = &player->survey.files.items[i];
+        const struct found *found = &import->tree_index.files.items[i];
         if (found->is.tree == TREE_TRACEFS && !file_kind_is_stream(found->is.id.kind) &&
             found->file->size > 0)
             result = LIST_PUSH(&tables, *found);
@@ -163,19 +164,19 @@ int feeds_give_tables(struct player *player, const struct feeds *feeds)
         qsort(tables.items, tables.count, sizeof *tables.items, compare_tables);
     for (size_t i = 0; i < tables.count && result == 0; i++)
         if (i == 0 || file_id_compare(&tables.items[i - 1].is.id, &tables.items[i].is.id) != 0)
-            result = player_give_found(player, &tables.items[i]);
+            result = import_give_found(import, &tables.items[i]);
     free(tables.items);
     return result;
 }
 
-uint64_t feeds_next_ns(const struct feeds *feeds)
+uint64_t streams_next_ns(const struct streams *feeds)
 {
     return feeds->played < feeds->queue.count ? feeds->queue.items[feeds->played].feed->next_ns
                                               : NEVER_NS;
 }
 
 // Text is in order already, and promises nothing about a line that has not been read.
-uint64_t feeds_watermark_ns(const struct feeds *feeds)
+uint64_t streams_watermark_ns(const struct streams *feeds)
 {
     uint64_t watermark_ns = WATERMARK_ALL;
     for (size_t i = feeds->played; i < feeds->queue.count; i++)
@@ -184,14 +185,14 @@ uint64_t feeds_watermark_ns(const struct feeds *feeds)
     return watermark_ns;
 }
 
-int feeds_play(struct player *player, struct feeds *feeds, uint64_t until_ns)
+int streams_play(struct import *import, struct streams *feeds, uint64_t until_ns)
 {
-    struct feed *feed = feeds->queue.items[feeds->played].feed;
+    struct import_stream *feed = feeds->queue.items[feeds->played].feed;
     struct frame frame = {.kind = FRAME_EXTRA, .start_ns = feed->next_ns};
     int result = feed->give_chunk(feed, until_ns);
     if (result < 0)
         return result;
     feeds->played += feed->next_ns == NEVER_NS;
-    frame.watermark_ns = feeds_watermark_ns(feeds);
-    return player_commit(player, frame);
+    frame.watermark_ns = streams_watermark_ns(feeds);
+    return import_commit(import, frame);
 }

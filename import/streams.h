@@ -3,31 +3,31 @@
 
 #include "import/import_stream.h"
 
-struct queued_feed {
-    struct feed *feed;
+struct queued_stream {
+    struct import_stream *feed;
     const struct opened_input *input;
     size_t sequence;
 };
 
 // Starts zeroed. Feeds are played one after another, in order of their first event.
-struct feeds {
-    LIST(struct queued_feed) queue;
+struct streams {
+    LIST(struct queued_stream) queue;
     size_t played;
     bool has_layout;
     struct page_layout layout;
 };
 
-MUST_CHECK int feeds_collect(struct player *player, const struct opened_input *inputs, size_t count,
-                             struct feeds *feeds);
-void feeds_done(struct feeds *feeds);
+MUST_CHECK int streams_collect(struct import *import, const struct opened_input *inputs,
+                               size_t count, struct streams *feeds);
+void streams_done(struct streams *feeds);
 
-bool feeds_come_from(const struct feeds *feeds, const struct opened_input *input);
+bool streams_come_from(const struct streams *feeds, const struct opened_input *input);
 
 // Formats, tables and statistics, for the first frame.
-MUST_CHECK int feeds_give_tables(struct player *player, const struct feeds *feeds);
+MUST_CHECK int streams_give_tables(struct import *import, const struct streams *feeds);
 
-uint64_t feeds_next_ns(const struct feeds *feeds); // NEVER_NS after the last
-uint64_t feeds_watermark_ns(const struct feeds *feeds);
+uint64_t streams_next_ns(const struct streams *feeds); // NEVER_NS after the last
+uint64_t streams_watermark_ns(const struct streams *feeds);
 
 // Plays one extra frame, which stops before what comes after `until_ns`.
-MUST_CHECK int feeds_play(struct player *player, struct feeds *feeds, uint64_t until_ns);
+MUST_CHECK int streams_play(struct import *import, struct streams *feeds, uint64_t until_ns);

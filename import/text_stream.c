@@ -10,9 +10,9 @@
     "%s has no event in ftrace's usual format; the output of 'trace-cmd report', the latency "     \
     "format and function tracers are not supported"
 
-struct text_feed {
-    struct feed feed;
-    struct player *player;
+struct text_stream {
+    struct import_stream feed;
+    struct import *import;
     struct buffer name;
     struct unpacker *unpacker;
     struct unpacker *own_unpacker;
@@ -23,9 +23,9 @@ struct text_feed {
     int error; // told once the whole lines before it have been given
 };
 
-static void free_feed(struct feed *feed)
+static void free_stream(struct import_stream *feed)
 {
-    struct text_feed *lines = (struct text_feed *)feed;
+    struct text_stream *lines = (struct text_stream *)feed;
     unpacker_close(&lines->own_unpacker);
     buffer_done(&lines->name);
     buffer_done(&lines->text);
@@ -38,7 +38,7 @@ static size_t size_of_whole_lines(struct slice text)
     return last ? (size_t)(last - text.data) + 1 : 0;
 }
 
-static int end_text(struct text_feed *lines, int error)
+static int end_text(struct text_stream *lines, int error)
 {
     lines->ended = true;
     lines->error = error;
@@ -48,18 +48,18 @@ static int end_text(struct text_feed *lines, int error)
         return 0;
     enum text_ending ending = error < 0 ? ENDING_DOUBTFUL : text_ending_judge(text);
     if (error == 0 && ending != ENDING_WHOLE)
-        reading_warn(lines->player->reading, "%s: the last line has no newline, and %s",
-                     lines->name.data,
-                     ending == ENDING_LIKELY ? "is read although it may be cut"
-                                             : "is left out because its last number may be cut; "
-                                               "if it is whole, add the newline");
+        read_context_warn(
+            lines->import->reading, "%s: the last line has no newline, and %s", lines->name.data,
+            ending == ENDING_LIKELY ? "is read although it may be cut"
+                                    : "is left out because its last number may be cut; "
+                                      "if it is whole, add the newline");
     if (ending != ENDING_DOUBTFUL)
         return buffer_append(&lines->text, SLICE("\n"));
     lines->text.size = MAX(whole, lines->used);
     return 0;
 }
 
-static int fill(struct text_feed *lines, size_t wanted)
+static int fill(struct text_stream *lines, size_t wanted)
 {
     struct buffer *text = &lines->text;
     if (lines->used >= FOREIGN_CHUNK_BYTES / 2) {
@@ -78,7 +78,7 @@ static int fill(struct text_feed *lines, size_t wanted)
 }
 
 // Its size does not depend on how the text arrived, so neither do the frames.
-static struct slice window(const struct text_feed *lines, size_t most)
+static struct slice window(const struct text_stream *lines, size_t most)
 {
     struct cursor rest = cursor_at(buffer_slice(&lines->text), lines->used);
     return (struct slice){cursor_rest(&rest).data, MIN(cursor_left(&rest), most)};
@@ -99,7 +99,7 @@ static size_t find_line(struct slice text, uint64_t from_ns, uint64_t *ts_ns)
     return text.size;
 }
 
-static int look_ahead(struct text_feed *lines)
+static int look_ahead(struct text_stream *lines)
 {
     int result = fill(lines, FOREIGN_CHUNK_BYTES);
     struct slice text = window(lines, FOREIGN_CHUNK_BYTES);
@@ -110,14 +110,15 @@ static int look_ahead(struct text_feed *lines)
     return result;
 }
 
-static int tell_error(const struct text_feed *lines, int error)
+static int tell_error(const struct text_stream *lines, int error)
 {
-    return error == ERROR_CUT ? reading_cut_short(lines->player->reading, lines->name.data) : error;
+    return error == ERROR_CUT ? read_context_cut_short(lines->import->reading, lines->name.data)
+                              : error;
 }
 
-static int give_chunk(struct feed *feed, uint64_t until_ns)
+static int give_chunk(struct import_stream *feed, uint64_t until_ns)
 {
-    struct text_feed *lines = (struct text_feed *)feed;
+    struct text_stream *lines = (struct text_stream *)feed;
     struct slice text = window(lines, FOREIGN_CHUNK_BYTES);
     if (text.size == 0)
         return tell_error(lines, lines->error);
@@ -127,34 +128,35 @@ static int give_chunk(struct feed *feed, uint64_t until_ns)
     uint64_t later_ns;
     if (until_ns != NEVER_NS)
         text.size = find_line(text, until_ns + 1, &later_ns);
-    int result = player_give(lines->player, &(struct file_id){.kind = FILE_FTRACE_TEXT}, text);
+    int result = import_give(lines->import, &(struct file_id){.kind = FILE_FTRACE_TEXT}, text);
     lines->used += text.size;
     return result < 0 ? result : look_ahead(lines);
 }
 
-static struct text_feed *text_feed_new(struct player *player)
+static struct text_stream *text_stream_new(struct import *import)
 {
-    struct text_feed *lines = calloc(1, sizeof *lines);
+    struct text_stream *lines = calloc(1, sizeof *lines);
     if (lines) {
-        lines->feed = (struct feed){.is_text = true, .give_chunk = give_chunk, .free = free_feed};
-        lines->player = player;
+        lines->feed =
+            (struct import_stream){.is_text = true, .give_chunk = give_chunk, .free = free_stream};
+        lines->import = import;
     }
     return lines;
 }
 
 // Inside a folder or an archive it costs only itself.
-static int refuse_format(struct text_feed *lines)
+static int refuse_format(struct text_stream *lines)
 {
-    const struct reading *reading = lines->player->reading;
+    const struct read_context *reading = lines->import->reading;
     lines->feed.next_ns = NEVER_NS;
     if (!lines->own_unpacker)
         return failure_set(reading->failure, -EINVAL, OTHER_FORMAT, lines->name.data);
-    reading_warn(reading, OTHER_FORMAT, lines->name.data);
+    read_context_warn(reading, OTHER_FORMAT, lines->name.data);
     return 0;
 }
 
 // Gives 1 if the text is a trace.
-static int begin(struct text_feed *lines)
+static int begin(struct text_stream *lines)
 {
     int result = fill(lines, SNIFF_BYTES);
     if (result < 0)
@@ -174,9 +176,10 @@ static int begin(struct text_feed *lines)
     return result < 0 ? result : 1;
 }
 
-int text_feed_open_bare(struct player *player, const struct opened_input *input, struct feed **out)
+int text_stream_open_bare(struct import *import, const struct opened_input *input,
+                          struct import_stream **out)
 {
-    struct text_feed *lines = text_feed_new(player);
+    struct text_stream *lines = text_stream_new(import);
     if (!lines)
         return -ENOMEM;
     *out = &lines->feed;
@@ -187,27 +190,27 @@ int text_feed_open_bare(struct player *player, const struct opened_input *input,
     if (result != 0)
         return MIN(result, 0);
     if (text_is_utf16(buffer_slice(&lines->text)))
-        return failure_set(player->reading->failure, -EINVAL, "%s " UTF16_ADVICE, input->name);
-    return failure_set(player->reading->failure, -EINVAL,
+        return failure_set(import->reading->failure, -EINVAL, "%s " UTF16_ADVICE, input->name);
+    return failure_set(import->reading->failure, -EINVAL,
                        "%s is not a snapshot, a zip, a tar or an ftrace text trace (plain, gzip, "
                        "bzip2, xz or zstd), or its start is damaged; 'proctape parse' reads a "
                        "single file of /proc",
                        input->name);
 }
 
-int text_feed_open_spooled(struct player *player, const struct tree *tree,
-                           const struct spooled *file, struct feed **out)
+int text_stream_open_spooled(struct import *import, const struct tree *tree,
+                             const struct spooled *file, struct import_stream **out)
 {
-    struct text_feed *lines = text_feed_new(player);
+    struct text_stream *lines = text_stream_new(import);
     if (!lines)
         return -ENOMEM;
     *out = &lines->feed;
-    lines->reader = spool_reader_of(player->spool, file);
+    lines->reader = spool_reader_of(import->spool, file);
     struct member member = {0};
     int result = buffer_printf(&lines->name, "%s: %s", tree->input->name, file->path);
     if (result == 0)
         result = unpacker_open(spool_reader_source(&lines->reader), lines->name.data,
-                               player->reading->failure, &lines->own_unpacker);
+                               import->reading->failure, &lines->own_unpacker);
     if (result == 0)
         result = unpacker_next(lines->own_unpacker, &member);
     lines->unpacker = lines->own_unpacker;

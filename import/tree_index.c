@@ -10,10 +10,10 @@ enum likelihood {
     NAMED_PROC,
 };
 
-void survey_done(struct survey *survey)
+void tree_index_done(struct tree_index *tree_index)
 {
-    free(survey->files.items);
-    free(survey->trees.items);
+    free(tree_index->files.items);
+    free(tree_index->trees.items);
 }
 
 int file_id_compare(const struct file_id *a, const struct file_id *b)
@@ -76,7 +76,7 @@ static int compare_found(const void *a, const void *b)
     return order ? order : ORDER_OF(left->file->type, right->file->type);
 }
 
-static int find_files(struct survey *survey, const struct reading *reading,
+static int find_files(struct tree_index *tree_index, const struct read_context *reading,
                       const struct spool *spool, const struct opened_input *input)
 {
     size_t lost_links = 0;
@@ -94,41 +94,41 @@ static int find_files(struct survey *survey, const struct reading *reading,
         int result = found.is.id.kind == FILE_STAT ? tell_stats_apart(spool, &found) : 0;
         if (result < 0)
             return result;
-        survey->files.items[survey->files.count++] = found;
+        tree_index->files.items[tree_index->files.count++] = found;
     }
     if (lost_links > 0)
-        reading_warn(reading, "%s: %zu of its files are hard links to something that it lacks",
-                     input->name, lost_links);
+        read_context_warn(reading, "%s: %zu of its files are hard links to something that it lacks",
+                          input->name, lost_links);
     if (repeated)
-        reading_warn(reading,
-                     "%s holds %s more than once; only the last file of each path is read. To "
-                     "make samples, give each a folder of its own",
-                     input->name, repeated->path);
+        read_context_warn(reading,
+                          "%s holds %s more than once; only the last file of each path is read. To "
+                          "make samples, give each a folder of its own",
+                          input->name, repeated->path);
     return 0;
 }
 
-static int form_trees(struct survey *survey, const struct opened_input *input, size_t first)
+static int form_trees(struct tree_index *tree_index, const struct opened_input *input, size_t first)
 {
-    struct found *files = survey->files.items;
-    qsort(files + first, survey->files.count - first, sizeof *files, compare_found);
+    struct found *files = tree_index->files.items;
+    qsort(files + first, tree_index->files.count - first, sizeof *files, compare_found);
     struct tree *tree = NULL;
     size_t end = first;
-    for (size_t i = first; i < survey->files.count; i++) {
+    for (size_t i = first; i < tree_index->files.count; i++) {
         const struct classified *is = &files[i].is;
         size_t part = files[i].file->part;
         if (!tree || tree->part != part || tree->kind != is->tree ||
             !slice_equals(tree->root, is->root)) {
-            if (LIST_PUSH(&survey->trees,
+            if (LIST_PUSH(&tree_index->trees,
                           (struct tree){input, part, is->tree, is->root, files + end, 0}) < 0)
                 return -ENOMEM;
-            tree = &survey->trees.items[survey->trees.count - 1];
+            tree = &tree_index->trees.items[tree_index->trees.count - 1];
         } else if (file_id_compare(&files[end - 1].is.id, &is->id) == 0) {
             continue; // a folder, whose process has a real status
         }
         files[end++] = files[i];
         tree->count++;
     }
-    survey->files.count = end;
+    tree_index->files.count = end;
     return 0;
 }
 
@@ -153,17 +153,18 @@ static enum likelihood likelihood_of(const struct tree *tree)
 }
 
 // What lies inside a root is no root: self/task, or a container's /proc under PID/root.
-static void drop_false_roots(struct survey *survey, const struct reading *reading, size_t first)
+static void drop_false_roots(struct tree_index *tree_index, const struct read_context *reading,
+                             size_t first)
 {
-    struct tree *trees = survey->trees.items;
+    struct tree *trees = tree_index->trees.items;
     enum likelihood best = HAS_PROC_FILES;
-    for (size_t i = first; i < survey->trees.count; i++) {
+    for (size_t i = first; i < tree_index->trees.count; i++) {
         enum likelihood likelihood = likelihood_of(&trees[i]);
         best = MAX(best, likelihood);
     }
     size_t end = first;
     bool has_warned = false;
-    for (size_t i = first; i < survey->trees.count; i++) {
+    for (size_t i = first; i < tree_index->trees.count; i++) {
         struct tree tree = trees[i];
         bool is_nested = end > first && tree.part == trees[end - 1].part &&
                          slice_starts_with(tree.root, trees[end - 1].root);
@@ -171,28 +172,29 @@ static void drop_false_roots(struct survey *survey, const struct reading *readin
         if (tree.kind != TREE_PROC || likelihood == best) {
             trees[end++] = tree;
         } else if (likelihood == HAS_PROCESSES && !has_warned) {
-            reading_warn(reading,
-                         "%s: %.*s is not read: beside a folder called proc, only others of that "
-                         "name are samples; give it as an input of its own",
-                         TREE_NAME(&tree));
+            read_context_warn(
+                reading,
+                "%s: %.*s is not read: beside a folder called proc, only others of that "
+                "name are samples; give it as an input of its own",
+                TREE_NAME(&tree));
             has_warned = true;
         }
     }
-    survey->trees.count = end;
+    tree_index->trees.count = end;
 }
 
-int survey_take(struct survey *survey, const struct reading *reading, const struct spool *spool,
-                const struct opened_input *inputs, size_t count)
+int tree_index_take(struct tree_index *tree_index, const struct read_context *reading,
+                    const struct spool *spool, const struct opened_input *inputs, size_t count)
 {
     // Trees point into the list, so it must not move.
-    int result = LIST_RESERVE(&survey->files, spool->files.count + 1);
+    int result = LIST_RESERVE(&tree_index->files, spool->files.count + 1);
     for (size_t i = 0; i < count && result == 0; i++) {
-        size_t first_file = survey->files.count;
-        size_t first_tree = survey->trees.count;
-        result = find_files(survey, reading, spool, &inputs[i]);
+        size_t first_file = tree_index->files.count;
+        size_t first_tree = tree_index->trees.count;
+        result = find_files(tree_index, reading, spool, &inputs[i]);
         if (result == 0)
-            result = form_trees(survey, &inputs[i], first_file);
-        drop_false_roots(survey, reading, first_tree);
+            result = form_trees(tree_index, &inputs[i], first_file);
+        drop_false_roots(tree_index, reading, first_tree);
     }
     return result;
 }
@@ -209,12 +211,13 @@ static int compare_trees(const void *a, const void *b)
                                      : slice_compare(left->root, right->root);
 }
 
-const struct tree *survey_find_beside(const struct survey *survey, const struct tree *proc,
-                                      enum tree_kind kind)
+const struct tree *tree_index_find_beside(const struct tree_index *tree_index,
+                                          const struct tree *proc, enum tree_kind kind)
 {
     struct tree key = {
         .input = proc->input, .part = proc->part, .kind = kind, .root = path_folder(proc->root)};
-    return bsearch(&key, survey->trees.items, survey->trees.count, sizeof key, compare_trees);
+    return bsearch(&key, tree_index->trees.items, tree_index->trees.count, sizeof key,
+                   compare_trees);
 }
 
 const struct spooled *tree_file(const struct tree *tree, enum file_kind kind)

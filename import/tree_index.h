@@ -24,19 +24,19 @@ struct tree {
     (tree)->input->name, (int)MAX((tree)->root.size, 1), (tree)->root.size ? (tree)->root.data : "."
 
 // Starts zeroed. Trees are in order of input, part, kind and root.
-struct survey {
+struct tree_index {
     LIST(struct found) files;
     LIST(struct tree) trees;
 };
 
-MUST_CHECK int survey_take(struct survey *survey, const struct reading *reading,
-                           const struct spool *spool, const struct opened_input *inputs,
-                           size_t count);
-void survey_done(struct survey *survey);
+MUST_CHECK int tree_index_take(struct tree_index *tree_index, const struct read_context *reading,
+                               const struct spool *spool, const struct opened_input *inputs,
+                               size_t count);
+void tree_index_done(struct tree_index *tree_index);
 
 // The tree of that kind whose root holds `proc`, or NULL.
-const struct tree *survey_find_beside(const struct survey *survey, const struct tree *proc,
-                                      enum tree_kind kind);
+const struct tree *tree_index_find_beside(const struct tree_index *tree_index,
+                                          const struct tree *proc, enum tree_kind kind);
 
 // Its first file of that kind that is not empty, or NULL.
 const struct spooled *tree_file(const struct tree *tree, enum file_kind kind);

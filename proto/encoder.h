@@ -13,7 +13,7 @@ struct encoder {
     struct packet_writer writer;
     struct arena arena;
     const struct manifest *manifest;
-    const struct sample *sample;
+    const struct frame_changes *sample;
 };
 
 // Writes the packet at the frame's start time, and resets the arena.

@@ -49,7 +49,7 @@ static int for_each_change(struct encoder *encoder,
     return result;
 }
 
-static int take_sample(void *context, const struct sample *sample)
+static int take_sample(void *context, const struct frame_changes *sample)
 {
     struct encoder *encoder = &((struct perfetto *)context)->encoder;
     encoder->sample = sample;

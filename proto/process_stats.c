@@ -1,10 +1,10 @@
 #include "proto/encoder.h"
 
-static bool set_counters(Pb__ProcessStats__Process *entry, const struct counters *counters)
+static bool set_counters(Pb__ProcessStats__Process *entry, const struct metric_values *counters)
 {
     bool any = false;
-    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
-        const struct counter_info *info = &counter_table[counter];
+    for (enum metric counter = 0; counter < METRIC_COUNT; counter++) {
+        const struct metric_info *info = &metric_table[counter];
         if (!(counters->changed & BIT(counter)) || info->stats_field == 0)
             continue;
         uint64_t value = (uint64_t)counters->values[counter];
@@ -70,7 +70,7 @@ static void add_process(Pb__ProcessStats *stats, struct arena *arena, const stru
 
 int process_stats_write(struct encoder *encoder)
 {
-    const struct sample *sample = encoder->sample;
+    const struct frame_changes *sample = encoder->sample;
     Pb__ProcessStats stats = PB__PROCESS_STATS__INIT;
     stats.processes = ARENA_POINTERS(&encoder->arena, sample->changed_count);
     for (size_t i = 0; i < sample->changed_count; i++)

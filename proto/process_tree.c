@@ -61,7 +61,7 @@ static void add_thread(Pb__ProcessTree *tree, struct arena *arena, const struct 
 
 int process_tree_write(struct encoder *encoder)
 {
-    const struct sample *sample = encoder->sample;
+    const struct frame_changes *sample = encoder->sample;
     struct arena *arena = &encoder->arena;
     size_t thread_count = 0;
     for (size_t i = 0; i < sample->changed_count; i++)

@@ -38,7 +38,7 @@ static int write_descriptor(struct encoder *encoder, Pb__TrackDescriptor *descri
 struct track_value {
     uint64_t parent;
     const char *name;
-    enum counter_unit unit;
+    enum metric_unit unit;
     bool first;
     int64_t value;
 };
@@ -107,11 +107,11 @@ static int write_thread_times(struct encoder *encoder, const struct process *pro
 
 int tracks_write_counters(struct encoder *encoder, const struct process *process)
 {
-    const struct counters *counters = &process->counters;
+    const struct metric_values *counters = &process->counters;
     uint64_t uuid = process_uuid(process);
     int result = 0;
-    for (enum counter counter = 0; counter < COUNTER_COUNT && result == 0; counter++) {
-        const struct counter_info *info = &counter_table[counter];
+    for (enum metric counter = 0; counter < METRIC_COUNT && result == 0; counter++) {
+        const struct metric_info *info = &metric_table[counter];
         if ((counters->changed & BIT(counter)) && info->stats_field == 0)
             result = write_value(encoder, (struct track_value){uuid, info->name, info->unit,
                                                                counters->first & BIT(counter),

@@ -5,7 +5,7 @@ void json_kb(struct json *json, const char *key, int64_t bytes)
     json_int(json, key, bytes / (int64_t)KIB);
 }
 
-void json_identity(struct json *json, const struct profile *profile)
+void json_identity(struct json *json, const struct process_history *profile)
 {
     json_int(json, "pid", profile->pid);
     json_text(json, "name", buffer_slice(&profile->name));

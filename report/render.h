@@ -20,4 +20,4 @@ MUST_CHECK int comparison_write_json(const struct comparison *comparison, struct
 
 // Budgets that were kept or broken; the caller reports the others. A budget is not shown as kept
 // if the input is damaged.
-MUST_CHECK int audit_write_text(const struct audit *audit, bool color, struct output output);
+MUST_CHECK int check_write_text(const struct check *check, bool color, struct output output);

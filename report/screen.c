@@ -146,7 +146,7 @@ static struct slice base_name(struct slice path)
     return slash ? (struct slice){slash + 1, path.size - (size_t)(slash + 1 - path.data)} : path;
 }
 
-void screen_command(struct screen *screen, const struct profile *profile, size_t width)
+void screen_command(struct screen *screen, const struct process_history *profile, size_t width)
 {
     struct slice name = buffer_slice(&profile->name);
     struct slice arguments = buffer_slice(&profile->arguments);
@@ -172,7 +172,7 @@ void screen_table_head(struct screen *screen, enum style style, const char *titl
     screen_styled(screen, STYLE_FAINT, "%*s", PID_WIDTH, "PID");
 }
 
-void screen_table_row(struct screen *screen, const struct profile *profile)
+void screen_table_row(struct screen *screen, const struct process_history *profile)
 {
     screen_print(screen, "  ");
     screen_command(screen, profile, NAME_END - 2);

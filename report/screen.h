@@ -43,12 +43,12 @@ void screen_text(struct screen *screen, struct slice bytes, size_t width);
 void screen_path(struct screen *screen, struct slice path, size_t width);
 
 // The name and arguments of a process, cut likewise.
-void screen_command(struct screen *screen, const struct profile *profile, size_t width);
+void screen_command(struct screen *screen, const struct process_history *profile, size_t width);
 
 // A process table's first two columns, COMMAND_COLUMNS wide: its head, and a row.
 #define COMMAND_COLUMNS 36
 void screen_table_head(struct screen *screen, enum style style, const char *title);
-void screen_table_row(struct screen *screen, const struct profile *profile);
+void screen_table_row(struct screen *screen, const struct process_history *profile);
 
 // A row of such a table for one mapping, up to the same column.
 void screen_mapping_row(struct screen *screen, struct slice path);

@@ -12,8 +12,8 @@ static int open_trace(struct destinations *to, const struct plan *plan, struct f
     struct stat snapshot;
     bool exists = stat(plan->trace_path, &trace) == 0;
     if (to->store && exists && S_ISREG(trace.st_mode) &&
-        stat(store_current_path(to->store), &snapshot) == 0 && trace.st_dev == snapshot.st_dev &&
-        trace.st_ino == snapshot.st_ino)
+        stat(snapshot_output_current_path(to->store), &snapshot) == 0 &&
+        trace.st_dev == snapshot.st_dev && trace.st_ino == snapshot.st_ino)
         return failure_set(failure, -EEXIST, "-o and -s name the same file, %s", plan->trace_path);
 
     // An older trace stays until there is a frame to replace it.
@@ -38,7 +38,7 @@ int destinations_open(struct destinations *to, const struct plan *plan, struct f
     if (status != EXIT_DONE)
         return status;
 
-    int result = plan->store.path ? store_open(&plan->store, failure, &to->store) : 0;
+    int result = plan->store.path ? snapshot_output_open(&plan->store, failure, &to->store) : 0;
     if (result == 0 && plan->trace_path)
         result = open_trace(to, plan, failure);
     if (result < 0)
@@ -48,14 +48,14 @@ int destinations_open(struct destinations *to, const struct plan *plan, struct f
         return message_errno(-ENOMEM);
     to->to_engine = engine_consumer(to->engine);
     if (to->store)
-        to->to_store = store_consumer(to->store);
+        to->to_store = snapshot_output_consumer(to->store);
     return EXIT_DONE;
 }
 
 void destinations_done(struct destinations *to)
 {
     engine_free(to->engine);
-    store_free(to->store);
+    snapshot_output_free(to->store);
     perfetto_free(to->perfetto);
     trace_checksum_done(&to->checksum);
     output_file_done(&to->trace);
@@ -98,6 +98,6 @@ struct frame_consumer destinations_consumer(struct destinations *to)
 
 int destinations_finish(struct destinations *to)
 {
-    int result = to->store ? store_finish(to->store) : 0;
+    int result = to->store ? snapshot_output_finish(to->store) : 0;
     return result == 0 && to->perfetto ? output_file_close(&to->trace) : result;
 }

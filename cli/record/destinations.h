@@ -10,7 +10,7 @@
 struct destinations {
     struct engine *engine; // runs without a trace too: it counts bad files and makes demands
     struct frame_consumer to_engine;
-    struct store *store; // NULL without a snapshot
+    struct snapshot_output *store; // NULL without a snapshot
     struct frame_consumer to_store;
     struct perfetto *perfetto; // NULL without a trace
     struct output_file trace;

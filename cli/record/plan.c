@@ -161,7 +161,7 @@ static int read_selection(const struct arguments *arguments, struct plan *plan)
 }
 
 // 10m is minutes and 10M is megabytes.
-static bool read_keep(const char *text, struct store_options *store)
+static bool read_keep(const char *text, struct snapshot_output_options *store)
 {
     if (!strpbrk(text, "smhdwSHDWkKMgGtTbB"))
         return false;
@@ -174,7 +174,7 @@ static bool read_keep(const char *text, struct store_options *store)
 
 static int read_outputs(const struct arguments *arguments, struct plan *plan)
 {
-    struct store_options *store = &plan->store;
+    struct snapshot_output_options *store = &plan->store;
     const char *keep = arguments_text(arguments, "keep");
     plan->trace_path = output_path_resolve(arguments_text(arguments, "output"));
     store->path = output_path_resolve(arguments_text(arguments, "snapshot"));

@@ -9,11 +9,11 @@
 struct plan {
     struct manifest manifest; // the options; the machine is filled in later
     struct sampler_options sampler;
-    struct tracefs_options tracefs; // no `events` without --ftrace
-    struct store_options store;     // no `path` without a snapshot
-    const char *trace_path;         // NULL without a live trace
-    uint64_t count;                 // 0 for no limit
-    uint64_t duration_ns;           // likewise
+    struct tracefs_options tracefs;       // no `events` without --ftrace
+    struct snapshot_output_options store; // no `path` without a snapshot
+    const char *trace_path;               // NULL without a live trace
+    uint64_t count;                       // 0 for no limit
+    uint64_t duration_ns;                 // likewise
     uint64_t max_held;
     bool on_demand;
 

@@ -37,7 +37,7 @@ static void show_progress(const struct session *session, uint64_t now_ns)
 {
     const struct destinations *to = &session->recorder.to;
     const struct engine_stats *stats = engine_stats(to->engine);
-    uint64_t bytes = to->store ? store_bytes_written(to->store) : to->trace.bytes_written;
+    uint64_t bytes = to->store ? snapshot_output_bytes_written(to->store) : to->trace.bytes_written;
     message_progress("recording: %s, %" PRIu64 " samples, %" PRIu64 " processes, %s",
                      quantity_format_duration(now_ns - session->ticker.origin_ns).text,
                      stats->samples, stats->live_processes,
@@ -55,11 +55,11 @@ static int take_sample(struct session *session, uint64_t now_ns)
 {
     int result = recorder_sample(&session->recorder, ticker_begin(&session->ticker, now_ns));
     ticker_end(&session->ticker, host_boottime_ns());
-    const struct store *store = session->recorder.to.store;
+    const struct snapshot_output *store = session->recorder.to.store;
     warn_once(&session->said_no_time_in_state,
               sampler_stats(session->recorder.sampler)->lacks_time_in_state,
               "this kernel has no per-task time_in_state; recording without it");
-    warn_once(&session->said_short_of_room, store && store_is_short_of_room(store),
+    warn_once(&session->said_short_of_room, store && snapshot_output_is_short_of_room(store),
               "the disk is nearly full, so older segments are deleted sooner than --keep asks");
     return result;
 }
@@ -160,10 +160,11 @@ static void summarise(const struct session *session)
         message_info("%" PRIu64 " ftrace event%s", stats->ftrace.events,
                      plural(stats->ftrace.events, "s"));
     if (session->plan.store.keep_ns || session->plan.store.keep_bytes)
-        message_info("wrote segments up to %s (%s in all)", store_current_path(to->store),
-                     quantity_format_size((int64_t)store_bytes_written(to->store)).text);
+        message_info("wrote segments up to %s (%s in all)", snapshot_output_current_path(to->store),
+                     quantity_format_size((int64_t)snapshot_output_bytes_written(to->store)).text);
     else if (to->store)
-        say_written(store_current_path(to->store), store_bytes_written(to->store));
+        say_written(snapshot_output_current_path(to->store),
+                    snapshot_output_bytes_written(to->store));
     if (to->perfetto)
         say_written(session->plan.trace_path, to->trace.bytes_written);
 

@@ -66,7 +66,7 @@ int recorder_sample(struct recorder *recorder, uint64_t skipped_ticks)
     frame.skipped_ticks = skipped_ticks;
 
     if (result == 0 && is_key && recorder->to.store)
-        result = store_begin_key_frame(recorder->to.store, frame.start_ns);
+        result = snapshot_output_begin_key_frame(recorder->to.store, frame.start_ns);
     if (result == 0 && is_key && recorder->tracefs)
         result = tracefs_describe(recorder->tracefs, &recorder->consumer);
     if (result == 0)

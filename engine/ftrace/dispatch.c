@@ -11,24 +11,24 @@ static bool is_tracking(const struct dispatch *dispatch)
 void dispatch_init(struct dispatch *dispatch, const struct tracing_context *context)
 {
     dispatch->context = context;
-    dispatch->tracker.census.context = context;
-    dispatch->tracker.census.directory = &dispatch->directory;
+    dispatch->tracker.task_table.context = context;
+    dispatch->tracker.task_table.task_names = &dispatch->task_names;
 }
 
 void dispatch_done(struct dispatch *dispatch)
 {
     demand_list_done(&dispatch->demands);
-    directory_clear(&dispatch->directory);
+    task_names_clear(&dispatch->task_names);
     tracker_done(&dispatch->tracker);
 }
 
-int dispatch_begin_frame(struct dispatch *dispatch, const struct sample *sample)
+int dispatch_begin_frame(struct dispatch *dispatch, const struct frame_changes *sample)
 {
     dispatch->frame = sample->frame;
     demand_list_begin_frame(&dispatch->demands, dispatch->context->manifest, sample->frame);
     if (sample->frame->kind == FRAME_KEY)
-        directory_clear(&dispatch->directory);
-    directory_begin_frame(&dispatch->directory);
+        task_names_clear(&dispatch->task_names);
+    task_names_begin_frame(&dispatch->task_names);
     return is_tracking(dispatch) ? tracker_add_sample(&dispatch->tracker, sample) : 0;
 }
 
@@ -58,14 +58,14 @@ int dispatch_flush(struct dispatch *dispatch)
 
 int dispatch_end_frame(struct dispatch *dispatch)
 {
-    struct directory *directory = &dispatch->directory;
+    struct task_names *task_names = &dispatch->task_names;
     int result = 0;
     if (dispatch->context->manifest->foreign)
-        result = directory_announce(directory, dispatch->context->processes);
+        result = task_names_announce(task_names, dispatch->context->processes);
     if (result == 0)
         result = dispatch_batch(
-            dispatch, (struct ftrace_batch){.tasks = directory->announcements.items,
-                                            .task_count = directory->announcements.count});
+            dispatch, (struct ftrace_batch){.tasks = task_names->announcements.items,
+                                            .task_count = task_names->announcements.count});
     return result < 0 ? result : tracker_advance(&dispatch->tracker, dispatch->frame->watermark_ns);
 }
 
@@ -97,7 +97,7 @@ int dispatch_event(struct dispatch *dispatch, struct event event)
     if (!context->manifest->foreign)
         result = demand_list_add_event(&dispatch->demands, context->processes, &event);
     if (result == 0 && (context->manifest->foreign || is_tracking(dispatch)))
-        result = directory_add_event(&dispatch->directory, &event);
+        result = task_names_add_event(&dispatch->task_names, &event);
     if (result == 0 && is_tracking(dispatch))
         result = tracker_add_event(&dispatch->tracker, &event);
     return result < 0 ? result : add_to_batch(dispatch, &event);

@@ -13,7 +13,7 @@ struct dispatch {
     const struct tracing_context *context;
     const struct frame *frame;
     struct demand_list demands;
-    struct directory directory;
+    struct task_names task_names;
     struct tracker tracker;
 
     size_t event_count;
@@ -27,7 +27,7 @@ struct dispatch {
 void dispatch_init(struct dispatch *dispatch, const struct tracing_context *context);
 void dispatch_done(struct dispatch *dispatch);
 
-MUST_CHECK int dispatch_begin_frame(struct dispatch *dispatch, const struct sample *sample);
+MUST_CHECK int dispatch_begin_frame(struct dispatch *dispatch, const struct frame_changes *sample);
 MUST_CHECK int dispatch_end_frame(struct dispatch *dispatch);
 
 // Where the next event's values are to be decoded.

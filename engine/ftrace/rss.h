@@ -5,15 +5,16 @@
 #include "engine/ftrace/task_table.h"
 #include "engine/ftrace/timeline.h"
 
-MUST_CHECK int rss_track_change(struct census *census, struct task running,
+MUST_CHECK int rss_track_change(struct task_table *task_table, struct task running,
                                 const struct moment *moment);
-MUST_CHECK int rss_track_fork(struct census *census, struct task parent, struct task child,
+MUST_CHECK int rss_track_fork(struct task_table *task_table, struct task parent, struct task child,
                               const struct moment *moment);
 
 // The task has renamed itself, which is also how an exec shows.
-MUST_CHECK int rss_track_rename(struct census *census, struct task task, uint64_t ts_ns);
-MUST_CHECK int rss_track_exit(struct census *census, struct task task, const struct moment *moment);
+MUST_CHECK int rss_track_rename(struct task_table *task_table, struct task task, uint64_t ts_ns);
+MUST_CHECK int rss_track_exit(struct task_table *task_table, struct task task,
+                              const struct moment *moment);
 
 // What the process holds, or held before its teardown. False if nothing is known.
-bool rss_resident_bytes(const struct census *census, const struct tracked_process *process,
+bool rss_resident_bytes(const struct task_table *task_table, const struct tracked_process *process,
                         int64_t *bytes);

@@ -88,7 +88,7 @@ static int dispatch_line(struct text_stream *stream, enum text_item_kind kind,
 {
     if (kind == TEXT_EVENT) {
         stream->ts_ns = item->event.ts_ns;
-        int result = directory_add_header(&dispatch->directory, &item->header);
+        int result = task_names_add_header(&dispatch->task_names, &item->header);
         return result < 0 ? result : dispatch_event(dispatch, item->event);
     }
     if (kind == TEXT_LOSS)

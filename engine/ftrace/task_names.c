@@ -4,40 +4,40 @@
 
 #include <stdlib.h>
 
-void directory_clear(struct directory *directory)
+void task_names_clear(struct task_names *task_names)
 {
-    idmap_clear(&directory->entries, NULL);
-    free(directory->mentioned.items);
-    free(directory->announcements.items);
-    *directory = (struct directory){0};
+    idmap_clear(&task_names->entries, NULL);
+    free(task_names->mentioned.items);
+    free(task_names->announcements.items);
+    *task_names = (struct task_names){0};
 }
 
-static struct directory_entry *obtain(struct directory *directory, int32_t tid)
+static struct task_names_entry *obtain(struct task_names *task_names, int32_t tid)
 {
-    return idmap_obtain(&directory->entries, (uint64_t)tid, sizeof(struct directory_entry));
+    return idmap_obtain(&task_names->entries, (uint64_t)tid, sizeof(struct task_names_entry));
 }
 
-static struct directory_entry *obtain_saved(struct directory *directory, int32_t tid)
+static struct task_names_entry *obtain_saved(struct task_names *task_names, int32_t tid)
 {
-    struct directory_entry *entry = obtain(directory, tid);
+    struct task_names_entry *entry = obtain(task_names, tid);
     if (entry && !entry->is_saved) {
         entry->is_saved = true;
-        directory->saved_count++;
+        task_names->saved_count++;
     }
     return entry;
 }
 
-static struct directory_entry *mention(struct directory *directory, int32_t tid, uint64_t ts_ns)
+static struct task_names_entry *mention(struct task_names *task_names, int32_t tid, uint64_t ts_ns)
 {
-    struct directory_entry *entry = obtain(directory, tid);
-    if (!entry || (!entry->is_mentioned && LIST_PUSH(&directory->mentioned, tid) < 0))
+    struct task_names_entry *entry = obtain(task_names, tid);
+    if (!entry || (!entry->is_mentioned && LIST_PUSH(&task_names->mentioned, tid) < 0))
         return NULL;
     entry->mentioned_ns = entry->is_mentioned ? MIN(entry->mentioned_ns, ts_ns) : ts_ns;
     entry->is_mentioned = true;
     return entry;
 }
 
-static void set_name(struct directory_entry *entry, struct slice text, bool is_listed)
+static void set_name(struct task_names_entry *entry, struct slice text, bool is_listed)
 {
     if (entry->name_is_listed && !is_listed)
         return;
@@ -49,7 +49,7 @@ static void set_name(struct directory_entry *entry, struct slice text, bool is_l
     entry->name_is_listed = is_listed;
 }
 
-static void set_tgid(struct directory_entry *entry, int32_t tgid)
+static void set_tgid(struct task_names_entry *entry, int32_t tgid)
 {
     if (tgid != 0 && tgid != entry->tgid) {
         entry->tgid = tgid;
@@ -57,12 +57,12 @@ static void set_tgid(struct directory_entry *entry, int32_t tgid)
     }
 }
 
-int directory_add_saved_cmdlines(struct directory *directory, struct slice file)
+int task_names_add_saved_cmdlines(struct task_names *task_names, struct slice file)
 {
     struct cursor text = cursor_text(file, 0);
     struct slice name;
     for (int32_t tid; saved_cmdlines_next(&text, &tid, &name);) {
-        struct directory_entry *entry = obtain_saved(directory, tid);
+        struct task_names_entry *entry = obtain_saved(task_names, tid);
         if (!entry)
             return -ENOMEM;
         set_name(entry, name, true);
@@ -70,11 +70,11 @@ int directory_add_saved_cmdlines(struct directory *directory, struct slice file)
     return 0;
 }
 
-int directory_add_saved_tgids(struct directory *directory, struct slice file)
+int task_names_add_saved_tgids(struct task_names *task_names, struct slice file)
 {
     struct cursor text = cursor_text(file, 0);
     for (int32_t tid, tgid; saved_tgids_next(&text, &tid, &tgid);) {
-        struct directory_entry *entry = obtain_saved(directory, tid);
+        struct task_names_entry *entry = obtain_saved(task_names, tid);
         if (!entry)
             return -ENOMEM;
         set_tgid(entry, tgid);
@@ -82,9 +82,9 @@ int directory_add_saved_tgids(struct directory *directory, struct slice file)
     return 0;
 }
 
-int directory_add_header(struct directory *directory, const struct text_header *header)
+int task_names_add_header(struct task_names *task_names, const struct text_header *header)
 {
-    struct directory_entry *entry = obtain(directory, header->tid);
+    struct task_names_entry *entry = obtain(task_names, header->tid);
     if (!entry)
         return -ENOMEM;
     if (header->has_name)
@@ -93,14 +93,14 @@ int directory_add_header(struct directory *directory, const struct text_header *
     return 0;
 }
 
-static int add_named_task(struct directory *directory, const struct event *event,
+static int add_named_task(struct task_names *task_names, const struct event *event,
                           struct slice tid_field, struct slice name_field)
 {
     const struct event_value *name = event_find(event, name_field);
     int64_t tid = name ? event_number(event, tid_field) : 0;
     if (tid <= 0 || tid > INT32_MAX)
         return 0;
-    struct directory_entry *entry = mention(directory, (int32_t)tid, event->ts_ns);
+    struct task_names_entry *entry = mention(task_names, (int32_t)tid, event->ts_ns);
     if (!entry)
         return -ENOMEM;
     set_name(entry, name->text, false);
@@ -118,11 +118,11 @@ static bool is_main_threads_marker(const struct event *event)
            pid == (uint64_t)event->tid;
 }
 
-int directory_add_event(struct directory *directory, const struct event *event)
+int task_names_add_event(struct task_names *task_names, const struct event *event)
 {
-    struct directory_entry *running = mention(directory, event->tid, event->ts_ns);
+    struct task_names_entry *running = mention(task_names, event->tid, event->ts_ns);
     if (!running || (running->tgid && running->tgid != event->tid &&
-                     !mention(directory, running->tgid, event->ts_ns)))
+                     !mention(task_names, running->tgid, event->ts_ns)))
         return -ENOMEM;
     running->needs_process |= event->role == ROLE_MM_EVENT ||
                               (event->role == ROLE_MARKER && is_main_threads_marker(event)) ||
@@ -131,44 +131,44 @@ int directory_add_event(struct directory *directory, const struct event *event)
     // To Perfetto, a task that is mentioned as late as its end is a new one.
     if (!event->type || event->role == ROLE_FREE)
         return 0;
-    int result = add_named_task(directory, event, SLICE("pid"),
+    int result = add_named_task(task_names, event, SLICE("pid"),
                                 event->role == ROLE_RENAME ? SLICE("newcomm") : SLICE("comm"));
     return result < 0 ? result
-                      : add_named_task(directory, event, SLICE("next_pid"), SLICE("next_comm"));
+                      : add_named_task(task_names, event, SLICE("next_pid"), SLICE("next_comm"));
 }
 
 // Perfetto follows a task that is born in the trace by itself.
-int directory_announce(struct directory *directory, const struct process_table *processes)
+int task_names_announce(struct task_names *task_names, const struct process_table *processes)
 {
-    for (size_t i = 0; i < directory->mentioned.count; i++) {
-        int32_t tid = directory->mentioned.items[i];
-        struct directory_entry *entry = idmap_find(&directory->entries, (uint64_t)tid);
+    for (size_t i = 0; i < task_names->mentioned.count; i++) {
+        int32_t tid = task_names->mentioned.items[i];
+        struct task_names_entry *entry = idmap_find(&task_names->entries, (uint64_t)tid);
         if (tid == 0 || entry->is_announced || entry->born_in_trace ||
             (!entry->tgid && !entry->needs_process) || process_table_owner(processes, tid))
             continue;
         struct ftrace_task task = {entry->mentioned_ns, tid, entry->tgid ? entry->tgid : tid,
                                    entry->has_name, task_name_slice(&entry->name)};
-        if (LIST_PUSH(&directory->announcements, task) < 0)
+        if (LIST_PUSH(&task_names->announcements, task) < 0)
             return -ENOMEM;
         entry->is_announced = true;
     }
     return 0;
 }
 
-void directory_begin_frame(struct directory *directory)
+void task_names_begin_frame(struct task_names *task_names)
 {
-    for (size_t i = 0; i < directory->mentioned.count; i++) {
-        struct directory_entry *entry =
-            idmap_find(&directory->entries, (uint64_t)directory->mentioned.items[i]);
+    for (size_t i = 0; i < task_names->mentioned.count; i++) {
+        struct task_names_entry *entry =
+            idmap_find(&task_names->entries, (uint64_t)task_names->mentioned.items[i]);
         entry->is_mentioned = false;
     }
-    directory->mentioned.count = 0;
-    directory->announcements.count = 0;
+    task_names->mentioned.count = 0;
+    task_names->announcements.count = 0;
 
-    size_t unsaved = directory->entries.count - directory->saved_count;
-    if (unsaved <= MAX(directory->saved_count, LIMIT_TRACKED_TASKS))
+    size_t unsaved = task_names->entries.count - task_names->saved_count;
+    if (unsaved <= MAX(task_names->saved_count, LIMIT_TRACKED_TASKS))
         return;
-    IDMAP_FOR_EACH (struct directory_entry, entry, &directory->entries)
+    IDMAP_FOR_EACH (struct task_names_entry, entry, &task_names->entries)
         if (!entry->is_saved)
-            idmap_remove(&directory->entries, entry);
+            idmap_remove(&task_names->entries, entry);
 }

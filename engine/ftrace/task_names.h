@@ -7,7 +7,7 @@
 #include "engine/process_lookup.h"
 #include "parsers/ftrace/text_header.h"
 
-struct directory_entry {
+struct task_names_entry {
     int32_t tgid; // 0 if unknown
     bool has_name;
     bool name_is_listed; // by a column or a file, which an event's name does not replace
@@ -21,7 +21,7 @@ struct directory_entry {
 };
 
 // Starts zeroed.
-struct directory {
+struct task_names {
     struct idmap entries; // by tid
     size_t saved_count;
     LIST(int32_t) mentioned;
@@ -29,23 +29,24 @@ struct directory {
 };
 
 // Leaves it empty.
-void directory_clear(struct directory *directory);
+void task_names_clear(struct task_names *task_names);
 
-MUST_CHECK int directory_add_saved_cmdlines(struct directory *directory, struct slice file);
-MUST_CHECK int directory_add_saved_tgids(struct directory *directory, struct slice file);
-MUST_CHECK int directory_add_header(struct directory *directory, const struct text_header *header);
-MUST_CHECK int directory_add_event(struct directory *directory, const struct event *event);
+MUST_CHECK int task_names_add_saved_cmdlines(struct task_names *task_names, struct slice file);
+MUST_CHECK int task_names_add_saved_tgids(struct task_names *task_names, struct slice file);
+MUST_CHECK int task_names_add_header(struct task_names *task_names,
+                                     const struct text_header *header);
+MUST_CHECK int task_names_add_event(struct task_names *task_names, const struct event *event);
 
 // Sets `announcements` to the tasks of this frame that Perfetto would otherwise lack. They last
 // until the next frame begins.
-MUST_CHECK int directory_announce(struct directory *directory,
-                                  const struct process_table *processes);
+MUST_CHECK int task_names_announce(struct task_names *task_names,
+                                   const struct process_table *processes);
 
 // Forgets tasks if there are too many, so that a trace of any length takes bounded memory.
-void directory_begin_frame(struct directory *directory);
+void task_names_begin_frame(struct task_names *task_names);
 
-static inline const struct directory_entry *directory_find(const struct directory *directory,
-                                                           int32_t tid)
+static inline const struct task_names_entry *task_names_find(const struct task_names *task_names,
+                                                             int32_t tid)
 {
-    return idmap_find(&directory->entries, (uint64_t)tid);
+    return idmap_find(&task_names->entries, (uint64_t)tid);
 }

@@ -51,9 +51,9 @@ struct tracked_thread {
 };
 
 // Starts zeroed but for the first two.
-struct census {
+struct task_table {
     const struct tracing_context *context;
-    const struct directory *directory;
+    const struct task_names *task_names;
     uint64_t sampled_ns; // when /proc was last scanned
     uint64_t serials;
     size_t swept_count;
@@ -67,33 +67,36 @@ struct task {
     struct tracked_process *process;
 };
 
-void census_done(struct census *census);
+void task_table_done(struct task_table *task_table);
 
 // Finds the thread, or takes it in as one that was there before the trace began. `tgid` is 0
 // unless the event came with one.
-MUST_CHECK int census_meet(struct census *census, int32_t tid, int32_t tgid, struct task *out);
+MUST_CHECK int task_table_meet(struct task_table *task_table, int32_t tid, int32_t tgid,
+                               struct task *out);
 
 // A new thread of the process `pid`, or a new process if that is `tid`. What had the tid is gone.
-MUST_CHECK int census_add(struct census *census, int32_t tid, int32_t pid, struct task *out);
+MUST_CHECK int task_table_add(struct task_table *task_table, int32_t tid, int32_t pid,
+                              struct task *out);
 
-void census_set_exited(struct task task, bool has_exited);
+void task_table_set_exited(struct task task, bool has_exited);
 
 // Forgets a thread, and its process if it is the main thread.
-void census_remove(struct census *census, int32_t tid);
+void task_table_remove(struct task_table *task_table, int32_t tid);
 
 // Forgets idle tasks once there are too many, as there come to be when exit events are lost.
-void census_sweep(struct census *census);
+void task_table_sweep(struct task_table *task_table);
 
-struct slice census_name(const struct census *census, struct tracked_process *process,
-                         uint64_t ts_ns);
+struct slice task_table_name(const struct task_table *task_table, struct tracked_process *process,
+                             uint64_t ts_ns);
 
 // Gives the sink a counter of the process, with all that identifies the process filled in.
-MUST_CHECK int census_report(const struct census *census, struct tracked_process *process,
-                             struct derived_counter counter);
+MUST_CHECK int task_table_report(const struct task_table *task_table,
+                                 struct tracked_process *process, struct derived_counter counter);
 
 // What /proc has on the process, or NULL.
-const struct process *census_sampled(const struct census *census, int32_t pid);
+const struct process *task_table_sampled(const struct task_table *task_table, int32_t pid);
 
-struct tracked_process *census_owner(const struct census *census, uint32_t mm_id);
-MUST_CHECK int census_bind(struct census *census, struct tracked_process *process, uint32_t mm_id);
-void census_unbind(struct census *census, const struct tracked_process *process);
+struct tracked_process *task_table_owner(const struct task_table *task_table, uint32_t mm_id);
+MUST_CHECK int task_table_bind(struct task_table *task_table, struct tracked_process *process,
+                               uint32_t mm_id);
+void task_table_unbind(struct task_table *task_table, const struct tracked_process *process);

@@ -116,9 +116,9 @@ static int use_file(struct tracing *tracing, const struct held_file *file)
     case FILE_FTRACE_PRINTK_FORMATS:
         return catalog_set_strings(&tracing->catalog, file->bytes);
     case FILE_FTRACE_SAVED_CMDLINES:
-        return directory_add_saved_cmdlines(&tracing->dispatch.directory, file->bytes);
+        return task_names_add_saved_cmdlines(&tracing->dispatch.task_names, file->bytes);
     case FILE_FTRACE_SAVED_TGIDS:
-        return directory_add_saved_tgids(&tracing->dispatch.directory, file->bytes);
+        return task_names_add_saved_tgids(&tracing->dispatch.task_names, file->bytes);
     case FILE_FTRACE_STATS:
         return add_statistics(tracing, file);
     case FILE_FTRACE_PAGES:
@@ -153,7 +153,7 @@ static int dispatch_statistics(struct tracing *tracing, const struct frame *fram
     return dispatch_batch(&tracing->dispatch, batch);
 }
 
-int tracing_commit(struct tracing *tracing, const struct sample *sample)
+int tracing_commit(struct tracing *tracing, const struct frame_changes *sample)
 {
     if (sample->frame->kind == FRAME_KEY) {
         catalog_clear(&tracing->catalog);

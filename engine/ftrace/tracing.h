@@ -26,7 +26,7 @@ MUST_CHECK int tracing_file(struct tracing *tracing, const struct file_id *id, s
                             struct parse_error *error);
 
 // After the sink has had `sample`, the frame's /proc part.
-MUST_CHECK int tracing_commit(struct tracing *tracing, const struct sample *sample);
+MUST_CHECK int tracing_commit(struct tracing *tracing, const struct frame_changes *sample);
 void tracing_abort(struct tracing *tracing);
 MUST_CHECK int tracing_finish(struct tracing *tracing);
 

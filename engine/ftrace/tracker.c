@@ -9,7 +9,7 @@
 
 void tracker_done(struct tracker *tracker)
 {
-    census_done(&tracker->census);
+    task_table_done(&tracker->task_table);
     free(tracker->timeline.heap.items);
     buffer_done(&tracker->counter);
 }
@@ -31,14 +31,15 @@ static void take_name_of_line(struct tracked_process *process, const struct mome
     }
 }
 
-static int track_new_task(struct census *census, struct task parent, const struct moment *moment)
+static int track_new_task(struct task_table *task_table, struct task parent,
+                          const struct moment *moment)
 {
     if (moment->subject == moment->tid || moment->subject == parent.process->pid)
         return 0; // no kernel says so, and the child would replace its parent
     bool is_thread = moment->clone_flags & CLONE_SHARES_PID;
     struct task child;
-    int result = census_add(census, moment->subject,
-                            is_thread ? parent.process->pid : moment->subject, &child);
+    int result = task_table_add(task_table, moment->subject,
+                                is_thread ? parent.process->pid : moment->subject, &child);
     if (result < 0)
         return result;
     if (is_thread) {
@@ -47,21 +48,22 @@ static int track_new_task(struct census *census, struct task parent, const struc
     }
     child.process->forked_at_ns = moment->ts_ns;
     set_name(child.process, moment);
-    return rss_track_fork(census, parent, child, moment);
+    return rss_track_fork(task_table, parent, child, moment);
 }
 
-static int track_rename(struct census *census, struct task task, const struct moment *moment)
+static int track_rename(struct task_table *task_table, struct task task,
+                        const struct moment *moment)
 {
     if (moment->subject == task.process->pid)
         set_name(task.process, moment);
-    return moment->subject == moment->tid ? rss_track_rename(census, task, moment->ts_ns) : 0;
+    return moment->subject == moment->tid ? rss_track_rename(task_table, task, moment->ts_ns) : 0;
 }
 
 // The kernel marks each thread of a dying process that asks for memory, but it dies only once.
-static int track_kill(struct census *census, struct tracked_process *victim,
+static int track_kill(struct task_table *task_table, struct tracked_process *victim,
                       const struct moment *moment)
 {
-    const struct sink *sink = census->context->sink;
+    const struct sink *sink = task_table->context->sink;
     if (victim->is_killed || !sink->kill)
         return 0;
     victim->is_killed = true;
@@ -70,42 +72,42 @@ static int track_kill(struct census *census, struct tracked_process *victim,
         .kind = moment->role == ROLE_OOM_KILL ? KILL_OOM : KILL_LOW_MEMORY,
         .pid = victim->pid,
         .forked_at_ns = victim->forked_at_ns,
-        .name = census_name(census, victim, moment->ts_ns),
+        .name = task_table_name(task_table, victim, moment->ts_ns),
         .has_rss = moment->kill.has_rss,
         .rss_bytes = moment->kill.rss_bytes,
     };
     if (kill.name.size == 0)
         kill.name = task_name_slice(&moment->name);
     if (!kill.has_rss)
-        kill.has_rss = rss_resident_bytes(census, victim, &kill.rss_bytes);
+        kill.has_rss = rss_resident_bytes(task_table, victim, &kill.rss_bytes);
     return sink->kill(sink->context, &kill);
 }
 
-static int report_end(const struct census *census, const struct tracked_process *process,
+static int report_end(const struct task_table *task_table, const struct tracked_process *process,
                       uint64_t ts_ns)
 {
-    const struct sink *sink = census->context->sink;
+    const struct sink *sink = task_table->context->sink;
     struct process_end end = {ts_ns, process->pid, process->forked_at_ns};
     return sink->end ? sink->end(sink->context, &end) : 0;
 }
 
-static int track_exit(struct census *census, struct task task, const struct moment *moment)
+static int track_exit(struct task_table *task_table, struct task task, const struct moment *moment)
 {
-    int result = rss_track_exit(census, task, moment);
+    int result = rss_track_exit(task_table, task, moment);
     if (result < 0 || task.process->live_threads > 0)
         return result;
-    return report_end(census, task.process, moment->ts_ns);
+    return report_end(task_table, task.process, moment->ts_ns);
 }
 
 // A main thread is also freed when another thread execs, but under that thread's tid.
-static int track_removal(struct census *census, const struct moment *moment)
+static int track_removal(struct task_table *task_table, const struct moment *moment)
 {
-    if (moment->role == ROLE_NONE && census_sampled(census, moment->subject))
+    if (moment->role == ROLE_NONE && task_table_sampled(task_table, moment->subject))
         return 0;
     const struct tracked_process *process =
-        idmap_find(&census->processes, (uint64_t)moment->subject);
-    int result = process ? report_end(census, process, moment->ts_ns) : 0;
-    census_remove(census, moment->subject);
+        idmap_find(&task_table->processes, (uint64_t)moment->subject);
+    int result = process ? report_end(task_table, process, moment->ts_ns) : 0;
+    task_table_remove(task_table, moment->subject);
     return result;
 }
 
@@ -113,7 +115,7 @@ static int track_removal(struct census *census, const struct moment *moment)
 static int report(struct tracker *tracker, struct tracked_process *process, const char *prefix,
                   struct slice name, struct derived_counter counter)
 {
-    const struct sink *sink = tracker->census.context->sink;
+    const struct sink *sink = tracker->task_table.context->sink;
     if (!sink->derived)
         return 0;
     tracker->counter.size = 0;
@@ -121,7 +123,7 @@ static int report(struct tracker *tracker, struct tracked_process *process, cons
     if (result < 0)
         return result;
     counter.counter = tracker->counter.data;
-    return process ? census_report(&tracker->census, process, counter)
+    return process ? task_table_report(&tracker->task_table, process, counter)
                    : sink->derived(sink->context, &counter);
 }
 
@@ -151,37 +153,37 @@ static int track_mm_event(struct tracker *tracker, struct task task, const struc
 
 static int track(struct tracker *tracker, const struct moment *moment)
 {
-    struct census *census = &tracker->census;
+    struct task_table *task_table = &tracker->task_table;
     if (moment->role == ROLE_FREE || moment->role == ROLE_NONE)
-        return track_removal(census, moment);
+        return track_removal(task_table, moment);
 
-    census_sweep(census);
+    task_table_sweep(task_table);
     struct task task;
     bool is_about_subject = moment->subject && moment->role != ROLE_NEW_TASK;
     int32_t tid = is_about_subject ? moment->subject : moment->tid;
-    int result = census_meet(census, tid, tid == moment->tid ? moment->tgid : 0, &task);
+    int result = task_table_meet(task_table, tid, tid == moment->tid ? moment->tgid : 0, &task);
     if (result < 0)
         return result;
     take_name_of_line(task.process, moment);
     switch (moment->role) {
     case ROLE_RSS_STAT:
-        return rss_track_change(census, task, moment);
+        return rss_track_change(task_table, task, moment);
     case ROLE_NEW_TASK:
-        return track_new_task(census, task, moment);
+        return track_new_task(task_table, task, moment);
     case ROLE_RENAME:
-        return track_rename(census, task, moment);
+        return track_rename(task_table, task, moment);
     case ROLE_EXIT:
-        return track_exit(census, task, moment);
+        return track_exit(task_table, task, moment);
     case ROLE_OOM_SCORE_ADJ:
-        return census_report(census, task.process,
-                             (struct derived_counter){
-                                 .ts_ns = moment->ts_ns,
-                                 .counter = counter_table[COUNTER_OOM_SCORE_ADJ].name,
-                                 .value = moment->oom_score_adj,
-                             });
+        return task_table_report(task_table, task.process,
+                                 (struct derived_counter){
+                                     .ts_ns = moment->ts_ns,
+                                     .counter = metric_table[METRIC_OOM_SCORE_ADJ].name,
+                                     .value = moment->oom_score_adj,
+                                 });
     case ROLE_OOM_KILL:
     case ROLE_LOW_MEMORY_KILL:
-        return track_kill(census, task.process, moment);
+        return track_kill(task_table, task.process, moment);
     case ROLE_MM_EVENT:
         return track_mm_event(tracker, task, moment);
     default:
@@ -199,11 +201,11 @@ static int add_moment(struct tracker *tracker, const struct moment *moment)
     return result < 0 ? result : timeline_add(&tracker->timeline, moment);
 }
 
-int tracker_add_sample(struct tracker *tracker, const struct sample *sample)
+int tracker_add_sample(struct tracker *tracker, const struct frame_changes *sample)
 {
-    const struct manifest *manifest = tracker->census.context->manifest;
+    const struct manifest *manifest = tracker->task_table.context->manifest;
     if (sample->frame->kind != FRAME_EXTRA)
-        tracker->census.sampled_ns = sample->frame->start_ns;
+        tracker->task_table.sampled_ns = sample->frame->start_ns;
 
     // This makes up for lost exit events. With a selection, what leaves it may still be alive.
     int result = 0;

@@ -7,14 +7,14 @@
 
 // Starts zeroed but for what the census needs.
 struct tracker {
-    struct census census;
+    struct task_table task_table;
     struct timeline timeline;
     struct buffer counter; // the name of the one being reported
 };
 
 void tracker_done(struct tracker *tracker);
 
-MUST_CHECK int tracker_add_sample(struct tracker *tracker, const struct sample *sample);
+MUST_CHECK int tracker_add_sample(struct tracker *tracker, const struct frame_changes *sample);
 MUST_CHECK int tracker_add_event(struct tracker *tracker, const struct event *event);
 
 // Acts on all that happened before the watermark.

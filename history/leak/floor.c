@@ -17,27 +17,27 @@ struct levels {
     size_t count;
 };
 
-double watch_interval_s(struct watch watch)
+double time_span_interval_s(struct time_span span)
 {
-    double length = seconds_of(time_since(watch.start_ns, watch.end_ns));
-    return watch.samples > 1 ? length / (double)(watch.samples - 1) : 0;
+    double length = seconds_of(time_since(span.start_ns, span.end_ns));
+    return span.samples > 1 ? length / (double)(span.samples - 1) : 0;
 }
 
-uint64_t watch_time_ns(struct watch watch, double seconds)
+uint64_t time_span_time_ns(struct time_span span, double seconds)
 {
-    return watch.start_ns + (uint64_t)amount_round(seconds * NS_PER_S);
+    return span.start_ns + (uint64_t)amount_round(seconds * NS_PER_S);
 }
 
-static void list_levels(const struct series *series, struct watch watch, struct levels *levels)
+static void list_levels(const struct series *series, struct time_span span, struct levels *levels)
 {
-    double interval = watch_interval_s(watch);
+    double interval = time_span_interval_s(span);
     levels->count = 0;
     for (size_t i = 0; i < series->points.count; i++) {
         const struct series_point *point = &series->points.items[i];
-        double from = seconds_of(time_since(watch.start_ns, point->ts_ns));
+        double from = seconds_of(time_since(span.start_ns, point->ts_ns));
         double until = i + 1 < series->points.count
-                           ? seconds_of(time_since(watch.start_ns, point[1].ts_ns)) - interval
-                           : seconds_of(time_since(watch.start_ns, watch.end_ns));
+                           ? seconds_of(time_since(span.start_ns, point[1].ts_ns)) - interval
+                           : seconds_of(time_since(span.start_ns, span.end_ns));
         double high = (double)point->high;
         if (point->low < point->last)
             levels->items[levels->count++] = (struct level){from, (double)point->low, 0};
@@ -75,12 +75,12 @@ static struct corner corner_of(const struct levels *levels, size_t first, size_t
     return corner;
 }
 
-void floor_trace(const struct series *series, struct watch watch, enum ending ending,
+void floor_trace(const struct series *series, struct time_span span, enum ending ending,
                  struct floor *floor)
 {
     struct levels levels;
-    list_levels(series, watch, &levels);
-    trim_ending(&levels, watch_interval_s(watch), ending);
+    list_levels(series, span, &levels);
+    trim_ending(&levels, time_span_interval_s(span), ending);
 
     size_t lasting[COUNT_OF(levels.items)];
     size_t count = 0;
@@ -131,16 +131,16 @@ double floor_smoothed_at(const struct floor *floor, double time)
     return from->level + (to->level - from->level) * (time - from->time) / (to->time - from->time);
 }
 
-size_t floor_take_lows(const struct series *series, struct watch watch, double start, double length,
-                       size_t most, double *lows)
+size_t floor_take_lows(const struct series *series, struct time_span span, double start,
+                       double length, size_t most, double *lows)
 {
-    double interval = watch_interval_s(watch);
+    double interval = time_span_interval_s(span);
     size_t parts = interval > 0 ? (size_t)MIN(length / interval + 0.5, (double)most) : most;
     for (size_t i = 0; i < parts; i++) {
         double width = length / (double)parts;
         double from = start + width * (double)i + interval / 2; // no sample is quite on time
-        lows[i] = (double)series_low(series, watch_time_ns(watch, from),
-                                     watch_time_ns(watch, from + MAX(0, width - interval)));
+        lows[i] = (double)series_low(series, time_span_time_ns(span, from),
+                                     time_span_time_ns(span, from + MAX(0, width - interval)));
     }
     return parts;
 }

@@ -5,7 +5,7 @@
 #include "history/series.h"
 
 // The time over which a series was watched.
-struct watch {
+struct time_span {
     uint64_t start_ns;
     uint64_t end_ns;
     uint64_t samples; // 0 if every change was seen, as with ftrace
@@ -27,7 +27,7 @@ struct floor {
 // The floor from one corner to a later one.
 struct stretch {
     const struct series *series;
-    struct watch watch;
+    struct time_span span;
     const struct floor *floor;
     const struct corner *first;
     const struct corner *last;
@@ -35,8 +35,8 @@ struct stretch {
     double growth;
 };
 
-double watch_interval_s(struct watch watch); // between samples
-uint64_t watch_time_ns(struct watch watch, double seconds);
+double time_span_interval_s(struct time_span span); // between samples
+uint64_t time_span_time_ns(struct time_span span, double seconds);
 
 // The last moments of a series have no future to correct them, so there are ways to read them.
 enum ending {
@@ -47,7 +47,7 @@ enum ending {
 };
 
 // The series has 2 to SERIES_POINTS points.
-void floor_trace(const struct series *series, struct watch watch, enum ending ending,
+void floor_trace(const struct series *series, struct time_span span, enum ending ending,
                  struct floor *floor);
 
 // The last corner that is not part of an unfinished tooth, whose rise says nothing yet.
@@ -61,5 +61,5 @@ double floor_smoothed_at(const struct floor *floor, double time);
 
 // The least value in each of equal parts of `length` seconds, and returns how many parts there
 // are: `most`, or one for each sample.
-size_t floor_take_lows(const struct series *series, struct watch watch, double start, double length,
-                       size_t most, double *lows);
+size_t floor_take_lows(const struct series *series, struct time_span span, double start,
+                       double length, size_t most, double *lows);

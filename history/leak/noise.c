@@ -23,7 +23,7 @@
 static bool exceeds_sampling_error(const struct stretch *stretch)
 {
     const struct series *series = stretch->series;
-    uint64_t start_ns = watch_time_ns(stretch->watch, stretch->first->time);
+    uint64_t start_ns = time_span_time_ns(stretch->span, stretch->first->time);
     double steps[SERIES_POINTS];
     size_t count = 0;
     for (size_t i = 1; i < series->points.count; i++) {
@@ -48,7 +48,7 @@ static bool lows_rise(const struct stretch *stretch, size_t most_parts)
 {
     double lows[FINE_PARTS];
     double bends[FINE_PARTS];
-    size_t parts = floor_take_lows(stretch->series, stretch->watch, stretch->first->time,
+    size_t parts = floor_take_lows(stretch->series, stretch->span, stretch->first->time,
                                    stretch->length, most_parts, lows);
     if (parts < 3)
         return false;
@@ -62,7 +62,7 @@ static bool lows_rise(const struct stretch *stretch, size_t most_parts)
 static bool mostly_rises(const struct stretch *stretch)
 {
     const struct series *series = stretch->series;
-    uint64_t start_ns = watch_time_ns(stretch->watch, stretch->first->time);
+    uint64_t start_ns = time_span_time_ns(stretch->span, stretch->first->time);
     double rises = 0;
     double falls = 0;
     for (size_t i = 1; i < series->points.count; i++) {
@@ -80,7 +80,7 @@ static bool mostly_rises(const struct stretch *stretch)
 static bool outruns_setbacks(const struct stretch *stretch, size_t most_parts, double margin)
 {
     double lows[WALK_PARTS];
-    size_t parts = floor_take_lows(stretch->series, stretch->watch, stretch->first->time,
+    size_t parts = floor_take_lows(stretch->series, stretch->span, stretch->first->time,
                                    stretch->length, most_parts, lows);
     if (parts < 2)
         return false;
@@ -100,7 +100,7 @@ static bool outruns_earlier_falls(const struct stretch *stretch)
     double lows[FINE_PARTS];
     double before = MIN(stretch->first->time, 2 * stretch->length);
     double share = before / stretch->length;
-    size_t parts = floor_take_lows(stretch->series, stretch->watch, stretch->first->time - before,
+    size_t parts = floor_take_lows(stretch->series, stretch->span, stretch->first->time - before,
                                    before, (size_t)(share * FINE_PARTS / 2), lows);
     double falls[FINE_PARTS];
     size_t count = 0;

@@ -36,17 +36,17 @@ double steps_least_size(const struct series *series)
 }
 
 // A slow one is a ramp. Start-up and teardown do not count, since they hide no leak.
-static bool is_step(const struct series *series, struct watch watch, struct step step)
+static bool is_step(const struct series *series, struct time_span span, struct step step)
 {
-    double moment = (double)time_since(watch.start_ns, watch.end_ns) * MOMENT_SHARE;
+    double moment = (double)time_since(span.start_ns, span.end_ns) * MOMENT_SHARE;
     uint64_t from_ns = series->points.items[step.first].ts_ns;
     uint64_t to_ns = series->points.items[step.end - 1].ts_ns;
     return (double)time_since(from_ns, to_ns) <= moment &&
-           (double)time_since(watch.start_ns, from_ns) > moment &&
-           (step.size > 0 || (double)time_since(from_ns, watch.end_ns) > moment);
+           (double)time_since(span.start_ns, from_ns) > moment &&
+           (step.size > 0 || (double)time_since(from_ns, span.end_ns) > moment);
 }
 
-static size_t list_steps(const struct series *series, struct watch watch, struct step *steps)
+static size_t list_steps(const struct series *series, struct time_span span, struct step *steps)
 {
     double least = steps_least_size(series);
     size_t count = 0;
@@ -55,7 +55,7 @@ static size_t list_steps(const struct series *series, struct watch watch, struct
         double sign = copysign(1, change_at(series, i));
         while (step.end < series->points.count && sign * change_at(series, step.end) > least)
             step.size += change_at(series, step.end++);
-        if (step.end > i && is_step(series, watch, step))
+        if (step.end > i && is_step(series, span, step))
             steps[count++] = step;
         i = MAX(i + 1, step.end);
     }
@@ -100,10 +100,10 @@ static void remove_step(struct step step, struct series_point *points, size_t co
     }
 }
 
-bool steps_remove(const struct series *series, struct watch watch, struct series_point *out)
+bool steps_remove(const struct series *series, struct time_span span, struct series_point *out)
 {
     struct step steps[SERIES_POINTS];
-    size_t count = list_steps(series, watch, steps);
+    size_t count = list_steps(series, span, steps);
     qsort(steps, count, sizeof *steps, sort_by_size);
     count = count_outstanding(steps, count);
     if (count == 0 || fabs(steps[0].size) < (double)series_range(series) * MIN_SHARE_OF_RANGE)

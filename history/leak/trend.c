@@ -105,77 +105,72 @@ static double rate_of(const struct stretch *stretch)
     return median_slope(levels, COUNT_OF(levels)) * RATE_PARTS / stretch->length;
 }
 
-static bool find_in_floor(const struct series *series, struct watch watch, int64_t least,
+static bool find_in_floor(const struct series *series, struct time_span span, int64_t least,
                           const struct floor *floor, struct growth *out)
 {
     const struct corner *last = &floor->corners[floor_last_settled(floor)];
-    double whole = seconds_of(time_since(watch.start_ns, watch.end_ns));
+    double whole = seconds_of(time_since(span.start_ns, span.end_ns));
     double shortest = MAX(MIN(whole * MIN_STRETCH_SHARE, AMPLE_STRETCH_S),
-                          watch_interval_s(watch) * (TREND_MIN_SAMPLES - 2));
+                          time_span_interval_s(span) * (TREND_MIN_SAMPLES - 2));
     for (const struct corner *first = floor->corners; first < last; first++) {
-        struct stretch stretch = {series,
-                                  watch,
-                                  floor,
-                                  first,
-                                  last,
-                                  last->time - first->time,
-                                  last->level - first->level};
+        struct stretch stretch = {
+            series, span, floor, first, last, last->time - first->time, last->level - first->level};
         if (stretch.length < shortest || stretch.growth < (double)least)
             return false;
         if (is_even(&stretch) && is_gradual(&stretch) && is_more_than_three_steps(&stretch) &&
             is_still_rising(&stretch) && starts_early_or_afresh(&stretch) &&
             !noise_could_explain(&stretch)) {
-            *out =
-                (struct growth){watch_time_ns(watch, first->time), watch_time_ns(watch, last->time),
-                                amount_round(stretch.growth), rate_of(&stretch)};
+            *out = (struct growth){time_span_time_ns(span, first->time),
+                                   time_span_time_ns(span, last->time),
+                                   amount_round(stretch.growth), rate_of(&stretch)};
             return true;
         }
     }
     return false;
 }
 
-static bool find_in_series(const struct series *series, struct watch watch, int64_t least,
+static bool find_in_series(const struct series *series, struct time_span span, int64_t least,
                            struct growth *out)
 {
     for (enum ending ending = 0; ending < ENDING_COUNT; ending++) {
         struct floor floor;
-        floor_trace(series, watch, ending, &floor);
-        if (find_in_floor(series, watch, least, &floor, out))
+        floor_trace(series, span, ending, &floor);
+        if (find_in_floor(series, span, least, &floor, out))
             return true;
     }
     return false;
 }
 
-bool trend_can_judge(struct watch watch)
+bool trend_can_judge(struct time_span span)
 {
-    uint64_t length_ns = time_since(watch.start_ns, watch.end_ns);
-    return watch.samples ? watch.samples >= TREND_MIN_SAMPLES && length_ns > 0
-                         : length_ns >= MIN_TRACED_NS;
+    uint64_t length_ns = time_since(span.start_ns, span.end_ns);
+    return span.samples ? span.samples >= TREND_MIN_SAMPLES && length_ns > 0
+                        : length_ns >= MIN_TRACED_NS;
 }
 
-bool trend_find_growth(const struct series *series, struct watch watch, int64_t least,
+bool trend_find_growth(const struct series *series, struct time_span span, int64_t least,
                        struct growth *out)
 {
-    if (series->points.count < 2 || !trend_can_judge(watch))
+    if (series->points.count < 2 || !trend_can_judge(span))
         return false;
     // Without its steps first: one that does not hide a leak would still add to its rate.
     struct series_point points[SERIES_POINTS];
     struct series stepless = *series;
     stepless.points.items = points;
     int64_t least_left = MAX(least, amount_round(steps_least_size(series)));
-    if (!steps_remove(series, watch, points) || !find_in_series(&stepless, watch, least_left, out))
-        return find_in_series(series, watch, least, out);
+    if (!steps_remove(series, span, points) || !find_in_series(&stepless, span, least_left, out))
+        return find_in_series(series, span, least, out);
     // A fall that was taken out may have freed a part of this very growth.
     out->amount = MIN(out->amount, series_range(series));
     return true;
 }
 
-double trend_slope_per_s(const struct series *series, struct watch watch)
+double trend_slope_per_s(const struct series *series, struct time_span span)
 {
-    double length = seconds_of(time_since(watch.start_ns, watch.end_ns)) + watch_interval_s(watch);
+    double length = seconds_of(time_since(span.start_ns, span.end_ns)) + time_span_interval_s(span);
     if (series->points.count < 2 || length <= 0)
         return 0;
     double lows[SLOPE_PARTS];
-    size_t parts = floor_take_lows(series, watch, 0, length, SLOPE_PARTS, lows);
+    size_t parts = floor_take_lows(series, span, 0, length, SLOPE_PARTS, lows);
     return median_slope(lows, parts) * (double)parts / length;
 }

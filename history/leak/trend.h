@@ -12,13 +12,13 @@ struct growth {
     double per_s;
 };
 
-bool trend_can_judge(struct watch watch);
+bool trend_can_judge(struct time_span span);
 
 // Finds the longest stretch, lasting to the end of the watch, in which the floor rose steadily
 // and by `least` or more, leaving out one or two large steps. The series has at most SERIES_POINTS
 // points.
-bool trend_find_growth(const struct series *series, struct watch watch, int64_t least,
+bool trend_find_growth(const struct series *series, struct time_span span, int64_t least,
                        struct growth *out);
 
 // The typical slope of the lows over the whole watch, which teeth and a short ramp do not move.
-double trend_slope_per_s(const struct series *series, struct watch watch);
+double trend_slope_per_s(const struct series *series, struct time_span span);

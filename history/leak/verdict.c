@@ -18,19 +18,19 @@ static const struct {
 _Static_assert(COUNT_OF(suspects) == VERDICT_MAX_LEAKS, "room for a leak of every kind");
 
 // A compiler grows until it is done, and that is no leak.
-static bool was_brief_job(const struct profile *profile, uint64_t recording_ns)
+static bool was_brief_job(const struct process_history *profile, uint64_t recording_ns)
 {
-    uint64_t life_ns = time_since(profile->watch.start_ns, profile->watch.end_ns);
+    uint64_t life_ns = time_since(profile->span.start_ns, profile->span.end_ns);
     return profile->fate == FATE_EXITED && life_ns < MIN(BRIEF_NS, recording_ns / 10);
 }
 
 // A recorder holds descriptors for each process that it watches, up to a bound.
-static bool is_recorder(const struct profile *profile)
+static bool is_recorder(const struct process_history *profile)
 {
     return slice_starts_with(buffer_slice(&profile->name), SLICE("proctape"));
 }
 
-static void tell_swap_from_anon(const struct profile *profile, struct leak *leak)
+static void tell_swap_from_anon(const struct process_history *profile, struct leak *leak)
 {
     const struct series *swap = &profile->gauges[GAUGE_SWAP].series;
     int64_t swapped = series_at(swap, leak->growth.end_ns) - series_at(swap, leak->growth.start_ns);
@@ -41,7 +41,7 @@ static void tell_swap_from_anon(const struct profile *profile, struct leak *leak
         leak->also_swap = swapped > tenth;
 }
 
-static void find_leaks(const struct profile *profile, struct verdict *verdict)
+static void find_leaks(const struct process_history *profile, struct verdict *verdict)
 {
     for (size_t i = 0; i < COUNT_OF(suspects); i++) {
         struct leak leak = {.gauge = suspects[i].gauge, .kind = suspects[i].kind};
@@ -49,7 +49,7 @@ static void find_leaks(const struct profile *profile, struct verdict *verdict)
             continue;
         if (leak.gauge == GAUGE_PRIVATE && !profile->gauges[GAUGE_PRIVATE].known)
             leak = (struct leak){.gauge = GAUGE_MEMORY, .kind = "rss"}; // before Linux 4.5
-        if (!trend_find_growth(&profile->gauges[leak.gauge].series, profile->watch,
+        if (!trend_find_growth(&profile->gauges[leak.gauge].series, profile->span,
                                suspects[i].least, &leak.growth))
             continue;
         if (leak.gauge == GAUGE_PRIVATE)
@@ -62,17 +62,17 @@ static void find_leaks(const struct profile *profile, struct verdict *verdict)
     }
 }
 
-struct verdict verdict_for(const struct profile *profile, uint64_t recording_ns)
+struct verdict verdict_for(const struct process_history *profile, uint64_t recording_ns)
 {
-    const struct watch *watch = &profile->watch;
+    const struct time_span *span = &profile->span;
     struct verdict verdict = {
-        .judged = trend_can_judge(*watch) && !was_brief_job(profile, recording_ns),
-        .has_rate = profile->gauges[GAUGE_MEMORY].known && watch->end_ns > watch->start_ns &&
-                    (watch->samples > 1 || trend_can_judge(*watch)),
+        .judged = trend_can_judge(*span) && !was_brief_job(profile, recording_ns),
+        .has_rate = profile->gauges[GAUGE_MEMORY].known && span->end_ns > span->start_ns &&
+                    (span->samples > 1 || trend_can_judge(*span)),
     };
     if (verdict.judged)
         find_leaks(profile, &verdict);
     if (verdict.has_rate && verdict.leaked_bytes == 0)
-        verdict.bytes_per_s = trend_slope_per_s(&profile->gauges[GAUGE_MEMORY].series, *watch);
+        verdict.bytes_per_s = trend_slope_per_s(&profile->gauges[GAUGE_MEMORY].series, *span);
     return verdict;
 }

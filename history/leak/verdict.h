@@ -22,4 +22,4 @@ struct verdict {
     struct leak leaks[VERDICT_MAX_LEAKS];
 };
 
-struct verdict verdict_for(const struct profile *profile, uint64_t recording_ns);
+struct verdict verdict_for(const struct process_history *profile, uint64_t recording_ns);

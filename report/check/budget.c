@@ -10,15 +10,15 @@
 
 #define WORD_SIZE 64
 
-const struct metric_info metric_table[METRIC_COUNT] = {
-    [METRIC_RSS] = {"rss", BUDGET_BYTES, "200M", "it takes stat, status or statm"},
-    [METRIC_PSS] = {"pss", BUDGET_BYTES, "200M", "record with --pss"},
-    [METRIC_SWAP] = {"swap", BUDGET_BYTES, "10M", "it takes status or smaps"},
-    [METRIC_FDS] = {"fds", BUDGET_NUMBER, "100", "record with --fds"},
-    [METRIC_THREADS] = {"threads", BUDGET_NUMBER, "32", "it takes stat or status"},
-    [METRIC_CPU] = {"cpu", BUDGET_NS, "30s or 50%", "it takes stat in two samples"},
-    [METRIC_GROWTH] = {"growth", BUDGET_BYTES_PER_S, "100k/s or 5M/h", "it takes two samples"},
-    [METRIC_KILLS] = {"kills", BUDGET_NUMBER, "0", "--ftrace memory names every victim"},
+const struct budget_metric_info budget_metric_table[BUDGET_COUNT] = {
+    [BUDGET_RSS] = {"rss", BUDGET_BYTES, "200M", "it takes stat, status or statm"},
+    [BUDGET_PSS] = {"pss", BUDGET_BYTES, "200M", "record with --pss"},
+    [BUDGET_SWAP] = {"swap", BUDGET_BYTES, "10M", "it takes status or smaps"},
+    [BUDGET_FDS] = {"fds", BUDGET_NUMBER, "100", "record with --fds"},
+    [BUDGET_THREADS] = {"threads", BUDGET_NUMBER, "32", "it takes stat or status"},
+    [BUDGET_CPU] = {"cpu", BUDGET_NS, "30s or 50%", "it takes stat in two samples"},
+    [BUDGET_GROWTH] = {"growth", BUDGET_BYTES_PER_S, "100k/s or 5M/h", "it takes two samples"},
+    [BUDGET_KILLS] = {"kills", BUDGET_NUMBER, "0", "--ftrace memory names every victim"},
 };
 
 // Copies the text between two points without the spaces around it. False if empty or too long.
@@ -94,14 +94,14 @@ int budget_parse(const char *text, struct budget *out, struct failure *failure)
         return failure_set(failure, -EINVAL,
                            "expected GLOB:METRIC<=VALUE in quotes, such as 'server*:rss<=200M'");
 
-    while (budget.metric < METRIC_COUNT &&
-           strcasecmp(metric, metric_table[budget.metric].name) != 0)
+    while (budget.metric < BUDGET_COUNT &&
+           strcasecmp(metric, budget_metric_table[budget.metric].name) != 0)
         budget.metric++;
-    if (budget.metric == METRIC_COUNT)
+    if (budget.metric == BUDGET_COUNT)
         return failure_set(failure, -EINVAL,
                            "the metric is one of rss, pss, swap, fds, threads, cpu, growth, kills");
 
-    const struct metric_info *info = &metric_table[budget.metric];
+    const struct budget_metric_info *info = &budget_metric_table[budget.metric];
     char value[WORD_SIZE];
     budget.unit = info->unit;
     if (!copy_trimmed(sign + 2, sign + strlen(sign), value, sizeof value) ||

@@ -6,16 +6,16 @@
 #include <limits.h>
 #include <stdbool.h>
 
-enum metric {
-    METRIC_RSS,
-    METRIC_PSS,
-    METRIC_SWAP,
-    METRIC_FDS,
-    METRIC_THREADS,
-    METRIC_CPU,
-    METRIC_GROWTH,
-    METRIC_KILLS,
-    METRIC_COUNT
+enum budget_metric {
+    BUDGET_RSS,
+    BUDGET_PSS,
+    BUDGET_SWAP,
+    BUDGET_FDS,
+    BUDGET_THREADS,
+    BUDGET_CPU,
+    BUDGET_GROWTH,
+    BUDGET_KILLS,
+    BUDGET_COUNT
 };
 
 enum budget_unit {
@@ -26,19 +26,19 @@ enum budget_unit {
     BUDGET_BYTES_PER_S,
 };
 
-struct metric_info {
+struct budget_metric_info {
     const char *name;
     enum budget_unit unit;
     const char *example; // of a value
     const char *remedy;  // for a recording that lacks it
 };
 
-extern const struct metric_info metric_table[METRIC_COUNT];
+extern const struct budget_metric_info budget_metric_table[BUDGET_COUNT];
 
 struct budget {
     const char *text; // borrowed
     char glob[PATH_MAX];
-    enum metric metric;
+    enum budget_metric metric;
     enum budget_unit unit;
     double limit;
 };

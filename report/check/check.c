@@ -6,25 +6,26 @@
 #include <stdlib.h>
 
 static const enum gauge peak_gauges[] = {
-    [METRIC_RSS] = GAUGE_RSS, [METRIC_PSS] = GAUGE_PSS,         [METRIC_SWAP] = GAUGE_SWAP,
-    [METRIC_FDS] = GAUGE_FDS, [METRIC_THREADS] = GAUGE_THREADS,
+    [BUDGET_RSS] = GAUGE_RSS, [BUDGET_PSS] = GAUGE_PSS,         [BUDGET_SWAP] = GAUGE_SWAP,
+    [BUDGET_FDS] = GAUGE_FDS, [BUDGET_THREADS] = GAUGE_THREADS,
 };
 
-void audit_done(struct audit *audit)
+void check_done(struct check *check)
 {
-    history_done(&audit->history);
-    free(audit->tallies.items);
+    history_done(&check->history);
+    free(check->tallies.items);
 }
 
-int audit_add(struct audit *audit, const struct budget *budget)
+int check_add(struct check *check, const struct budget *budget)
 {
-    return LIST_PUSH(&audit->tallies, (struct tally){.budget = *budget});
+    return LIST_PUSH(&check->tallies, (struct budget_result){.budget = *budget});
 }
 
-static struct reading reading_of(const struct profile *profile)
+static struct measurement reading_of(const struct process_history *profile)
 {
-    struct reading reading = {
-        .ts_ns = profile_end_ns(profile), .pid = profile->pid, .name_size = profile->name.size};
+    struct measurement reading = {.ts_ns = process_history_end_ns(profile),
+                                  .pid = profile->pid,
+                                  .name_size = profile->name.size};
     if (profile->name.size > 0)
         memcpy(reading.name, profile->name.data, profile->name.size);
     return reading;
@@ -32,36 +33,36 @@ static struct reading reading_of(const struct profile *profile)
 
 // False if the recording does not have the figure.
 static bool measure(const struct history *history, const struct budget *budget,
-                    const struct profile *profile, struct reading *reading)
+                    const struct process_history *profile, struct measurement *reading)
 {
-    if (budget->metric == METRIC_KILLS) {
-        reading->value = profile_was_killed(profile);
+    if (budget->metric == BUDGET_KILLS) {
+        reading->value = process_history_was_killed(profile);
         if (profile->fate == FATE_PROBABLY_KILLED)
             reading->remark = "the likely victim";
         return true;
     }
-    if (budget->metric == METRIC_GROWTH) {
+    if (budget->metric == BUDGET_GROWTH) {
         struct verdict verdict = verdict_for(profile, history_length_ns(history));
         reading->value = verdict.bytes_per_s;
         reading->remark = verdict.leaked_bytes > 0 ? "a suspected leak" : NULL;
         return verdict.has_rate;
     }
     if (budget->unit == BUDGET_PERCENT) {
-        reading->value = profile_cpu_percent(profile);
+        reading->value = process_history_cpu_percent(profile);
         return reading->value >= 0;
     }
-    if (budget->metric == METRIC_CPU) {
-        reading->value = (double)profile_cpu_ns(profile);
-        return profile->has_cpu && (profile->born_within || profile->watch.samples > 1);
+    if (budget->metric == BUDGET_CPU) {
+        reading->value = (double)process_history_cpu_ns(profile);
+        return profile->has_cpu && (profile->born_within || profile->span.samples > 1);
     }
-    const struct gauge_profile *gauge = &profile->gauges[peak_gauges[budget->metric]];
+    const struct metric_history *gauge = &profile->gauges[peak_gauges[budget->metric]];
     reading->value = (double)gauge->peak;
     reading->ts_ns = gauge->peak_ns;
     reading->remark = gauge_peaked_between_samples(gauge) ? "between samples" : NULL;
     return gauge->known;
 }
 
-static void keep_if_worst(struct tally *tally, const struct reading *reading)
+static void keep_if_worst(struct budget_result *tally, const struct measurement *reading)
 {
     size_t rank = tally->worst_count;
     while (rank > 0 && reading->value > tally->worst[rank - 1].value)
@@ -74,19 +75,20 @@ static void keep_if_worst(struct tally *tally, const struct reading *reading)
     tally->worst[rank] = *reading;
 }
 
-static bool is_for_all(const struct tally *tally)
+static bool is_for_all(const struct budget_result *tally)
 {
     return strcmp(tally->budget.glob, "*") == 0;
 }
 
-static void note_gap(struct tally *tally, const struct profile *profile)
+static void note_gap(struct budget_result *tally, const struct process_history *profile)
 {
     if (!tally->has_gap)
         tally->gap = reading_of(profile);
     tally->has_gap = true;
 }
 
-static bool may_be_unnamed_victim(const struct history *history, const struct profile *profile)
+static bool may_be_unnamed_victim(const struct history *history,
+                                  const struct process_history *profile)
 {
     const struct kill_log *log = &history->kills;
     if (profile->fate != FATE_EXITED)
@@ -97,15 +99,15 @@ static bool may_be_unnamed_victim(const struct history *history, const struct pr
     return false;
 }
 
-static void hold_against(const struct history *history, struct tally *tally,
-                         const struct profile *profile)
+static void hold_against(const struct history *history, struct budget_result *tally,
+                         const struct process_history *profile)
 {
     const struct budget *budget = &tally->budget;
     if (!name_matches(budget->glob, buffer_slice(&profile->name),
                       buffer_slice(&profile->arguments)))
         return;
     tally->matched++;
-    struct reading reading = reading_of(profile);
+    struct measurement reading = reading_of(profile);
     if (measure(history, budget, profile, &reading)) {
         tally->measured++;
         tally->over += reading.value > budget->limit;
@@ -113,31 +115,31 @@ static void hold_against(const struct history *history, struct tally *tally,
         keep_if_worst(tally, &reading);
     } else if (profile->gauges[GAUGE_RSS].known || profile->fate == FATE_RUNNING) {
         bool was_fleeting =
-            profile->watch.samples < 2 && (profile->born_within || profile->fate != FATE_RUNNING);
+            profile->span.samples < 2 && (profile->born_within || profile->fate != FATE_RUNNING);
         tally->unmeasured += !profile->is_kthread;
         if (!was_fleeting && !profile->is_kthread && !is_for_all(tally))
             note_gap(tally, profile);
     }
-    if (budget->metric == METRIC_KILLS && may_be_unnamed_victim(history, profile))
+    if (budget->metric == BUDGET_KILLS && may_be_unnamed_victim(history, profile))
         note_gap(tally, profile);
 }
 
-static void take_profile(void *context, const struct profile *profile)
+static void take_profile(void *context, const struct process_history *profile)
 {
-    struct audit *audit = context;
-    for (size_t i = 0; i < audit->tallies.count; i++)
-        hold_against(&audit->history, &audit->tallies.items[i], profile);
+    struct check *check = context;
+    for (size_t i = 0; i < check->tallies.count; i++)
+        hold_against(&check->history, &check->tallies.items[i], profile);
 }
 
-struct sink audit_sink(struct audit *audit)
+struct sink check_sink(struct check *check)
 {
-    audit->history.roster.farewell = take_profile;
-    audit->history.roster.context = audit;
-    return history_sink(&audit->history);
+    check->history.process_index.on_evict = take_profile;
+    check->history.process_index.context = check;
+    return history_sink(&check->history);
 }
 
 // Whoever the victims were, "*" matches them.
-static void count_every_kill(const struct kill_log *log, struct tally *tally)
+static void count_every_kill(const struct kill_log *log, struct budget_result *tally)
 {
     tally->total = (double)kill_log_total(log);
     tally->has_gap = false;
@@ -146,19 +148,19 @@ static void count_every_kill(const struct kill_log *log, struct tally *tally)
         uint64_t unnamed = entry->count - (entry->victim != NULL);
         if (unnamed > 0)
             keep_if_worst(tally,
-                          &(struct reading){.value = (double)unnamed, .ts_ns = entry->ts_ns});
+                          &(struct measurement){.value = (double)unnamed, .ts_ns = entry->ts_ns});
     }
 }
 
-static bool knows_victims(const struct history *history, const struct tally *tally)
+static bool knows_victims(const struct history *history, const struct budget_result *tally)
 {
     return history_sees_kills(history) &&
            (is_for_all(tally) || !kill_log_has_unknown_victims(&history->kills));
 }
 
-static enum outcome outcome_of(const struct history *history, const struct tally *tally)
+static enum outcome outcome_of(const struct history *history, const struct budget_result *tally)
 {
-    bool is_kills = tally->budget.metric == METRIC_KILLS;
+    bool is_kills = tally->budget.metric == BUDGET_KILLS;
     if (is_kills ? tally->total > tally->budget.limit : tally->over > 0)
         return OUTCOME_BROKEN;
     if (tally->matched == 0)
@@ -168,14 +170,14 @@ static enum outcome outcome_of(const struct history *history, const struct tally
     return OUTCOME_KEPT;
 }
 
-void audit_finish(struct audit *audit)
+void check_finish(struct check *check)
 {
-    const struct history *history = &audit->history;
-    for (size_t i = 0; i < history->roster.profiles.count; i++)
-        take_profile(audit, history->roster.profiles.items[i]);
-    for (size_t i = 0; i < audit->tallies.count; i++) {
-        struct tally *tally = &audit->tallies.items[i];
-        if (tally->budget.metric == METRIC_KILLS && is_for_all(tally))
+    const struct history *history = &check->history;
+    for (size_t i = 0; i < history->process_index.profiles.count; i++)
+        take_profile(check, history->process_index.profiles.items[i]);
+    for (size_t i = 0; i < check->tallies.count; i++) {
+        struct budget_result *tally = &check->tallies.items[i];
+        if (tally->budget.metric == BUDGET_KILLS && is_for_all(tally))
             count_every_kill(&history->kills, tally);
         tally->outcome = outcome_of(history, tally);
     }

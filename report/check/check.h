@@ -7,13 +7,13 @@
 #define AUDIT_WORST 5
 
 // One process's figure. It outlives the profile.
-struct reading {
+struct measurement {
     double value;
     uint64_t ts_ns;
     const char *remark; // may be NULL
     int32_t pid;        // 0 for a victim that is unknown
     size_t name_size;
-    char name[PROFILE_NAME_BYTES];
+    char name[PROCESS_HISTORY_NAME_BYTES];
 };
 
 enum outcome {
@@ -23,7 +23,7 @@ enum outcome {
     OUTCOME_NOT_RECORDED,
 };
 
-struct tally {
+struct budget_result {
     struct budget budget;
     enum outcome outcome; // once the audit is finished
     uint64_t matched;
@@ -31,23 +31,23 @@ struct tally {
     uint64_t unmeasured; // though it could have had the figure
     uint64_t over;
     double total; // which is what a budget of kills limits
-    struct reading worst[AUDIT_WORST];
+    struct measurement worst[AUDIT_WORST];
     size_t worst_count;
-    struct reading gap; // the first process whose missing figure rules out a pass
+    struct measurement gap; // the first process whose missing figure rules out a pass
     bool has_gap;
 };
 
 // Starts zeroed.
-struct audit {
+struct check {
     struct history history;
-    LIST(struct tally) tallies;
+    LIST(struct budget_result) tallies;
 };
 
-void audit_done(struct audit *audit);
-MUST_CHECK int audit_add(struct audit *audit, const struct budget *budget);
+void check_done(struct check *check);
+MUST_CHECK int check_add(struct check *check, const struct budget *budget);
 
 // Once the budgets are added.
-struct sink audit_sink(struct audit *audit);
+struct sink check_sink(struct check *check);
 
 // Once the sink is finished.
-void audit_finish(struct audit *audit);
+void check_finish(struct check *check);

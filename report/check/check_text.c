@@ -23,10 +23,10 @@ static void show_value(struct screen *screen, enum budget_unit unit, double valu
 }
 
 static void show_reading(struct screen *screen, const struct history *history,
-                         const struct budget *budget, const struct reading *reading)
+                         const struct budget *budget, const struct measurement *reading)
 {
     screen_print(screen, INDENT);
-    if (budget->metric == METRIC_KILLS) {
+    if (budget->metric == BUDGET_KILLS) {
         screen_print(screen, "killed");
     } else {
         show_value(screen, budget->unit, reading->value);
@@ -44,11 +44,11 @@ static void show_reading(struct screen *screen, const struct history *history,
 }
 
 static void show_tally(struct screen *screen, const struct history *history,
-                       const struct tally *tally)
+                       const struct budget_result *tally)
 {
     const struct budget *budget = &tally->budget;
     bool is_broken = tally->outcome == OUTCOME_BROKEN;
-    bool is_kills = budget->metric == METRIC_KILLS;
+    bool is_kills = budget->metric == BUDGET_KILLS;
     screen_styled(screen, is_broken ? STYLE_BAD : STYLE_GOOD, "%-8s", is_broken ? "BROKEN" : "ok");
     screen_text(screen, slice_of(budget->text), SIZE_MAX);
     if (is_kills) {
@@ -73,14 +73,14 @@ static void show_tally(struct screen *screen, const struct history *history,
         screen_print(screen, INDENT "and %" PRIu64 " more\n", tally->over - AUDIT_WORST);
 }
 
-int audit_write_text(const struct audit *audit, bool color, struct output output)
+int check_write_text(const struct check *check, bool color, struct output output)
 {
     CLEANUP(screen_done) struct screen screen = {.color = color};
-    for (size_t i = 0; i < audit->tallies.count; i++) {
-        const struct tally *tally = &audit->tallies.items[i];
+    for (size_t i = 0; i < check->tallies.count; i++) {
+        const struct budget_result *tally = &check->tallies.items[i];
         if (tally->outcome == OUTCOME_BROKEN ||
-            (tally->outcome == OUTCOME_KEPT && !audit->history.is_damaged))
-            show_tally(&screen, &audit->history, tally);
+            (tally->outcome == OUTCOME_KEPT && !check->history.is_damaged))
+            show_tally(&screen, &check->history, tally);
     }
     return screen_write(&screen, output);
 }

@@ -17,9 +17,9 @@ int64_t state_value(struct state state, enum gauge gauge)
 {
     if (!state.profile)
         return 0;
-    const struct gauge_profile *gauges = state.profile->gauges;
+    const struct metric_history *gauges = state.profile->gauges;
     if (!state.is_first)
-        return profile_final_value(state.profile, gauge);
+        return process_history_final_value(state.profile, gauge);
     if (state.profile->in_proc || (gauge != GAUGE_RSS && gauge != GAUGE_MEMORY))
         return gauges[gauge].first;
     // A trace reveals one kind of memory at a time, so the first sum is too low.
@@ -38,7 +38,7 @@ int64_t change_in(const struct change *change, enum gauge gauge)
     return state_value(change->after, gauge) - state_value(change->before, gauge);
 }
 
-const struct profile *change_profile(const struct change *change)
+const struct process_history *change_profile(const struct change *change)
 {
     return change->after.profile ? change->after.profile : change->before.profile;
 }
@@ -70,25 +70,25 @@ static int add_change(struct comparison *comparison, struct state before, struct
 }
 
 // Events count only where there are no samples.
-static bool has_figures(const struct history *history, const struct profile *profile)
+static bool has_figures(const struct history *history, const struct process_history *profile)
 {
-    return profile->gauges[GAUGE_RSS].known && profile->in_proc == (history->watch.samples > 0);
+    return profile->gauges[GAUGE_RSS].known && profile->in_proc == (history->span.samples > 0);
 }
 
 // The last sample with a process in it: a recording of a COMMAND ends after the command does.
 static uint64_t find_end_ns(const struct history *history)
 {
     uint64_t end_ns = 0;
-    for (size_t i = 0; i < history->roster.profiles.count; i++)
-        if (has_figures(history, history->roster.profiles.items[i]))
-            end_ns = MAX(end_ns, history->roster.profiles.items[i]->watch.end_ns);
+    for (size_t i = 0; i < history->process_index.profiles.count; i++)
+        if (has_figures(history, history->process_index.profiles.items[i]))
+            end_ns = MAX(end_ns, history->process_index.profiles.items[i]->span.end_ns);
     return end_ns;
 }
 
-static struct state end_state(const struct history *history, const struct profile *profile,
+static struct state end_state(const struct history *history, const struct process_history *profile,
                               uint64_t end_ns)
 {
-    bool lives = profile->in_proc ? profile->watch.end_ns == end_ns : profile->fate == FATE_RUNNING;
+    bool lives = profile->in_proc ? profile->span.end_ns == end_ns : profile->fate == FATE_RUNNING;
     return (struct state){lives && has_figures(history, profile) ? profile : NULL, false};
 }
 
@@ -96,8 +96,8 @@ static int compare_start_with_end(struct comparison *comparison, const struct hi
 {
     uint64_t end_ns = find_end_ns(history);
     int result = 0;
-    for (size_t i = 0; i < history->roster.profiles.count && result == 0; i++) {
-        const struct profile *profile = history->roster.profiles.items[i];
+    for (size_t i = 0; i < history->process_index.profiles.count && result == 0; i++) {
+        const struct process_history *profile = history->process_index.profiles.items[i];
         bool was_there = profile->in_proc ? profile->at_start : !profile->born_within;
         struct state before = {was_there && has_figures(history, profile) ? profile : NULL, true};
         struct state after = end_state(history, profile, end_ns);
@@ -107,13 +107,13 @@ static int compare_start_with_end(struct comparison *comparison, const struct hi
     return result;
 }
 
-static int compare_commands(const struct profile *a, const struct profile *b)
+static int compare_commands(const struct process_history *a, const struct process_history *b)
 {
     int order = slice_compare(buffer_slice(&a->name), buffer_slice(&b->name));
     return order ? order : slice_compare(buffer_slice(&a->arguments), buffer_slice(&b->arguments));
 }
 
-static int compare_lives(const struct profile *a, const struct profile *b)
+static int compare_lives(const struct process_history *a, const struct process_history *b)
 {
     int order = compare_commands(a, b);
     if (order == 0)
@@ -133,13 +133,13 @@ static int sort_by_command_and_size(const void *a, const void *b)
     int order = compare_commands(left->profile, right->profile);
     if (order == 0)
         order = ORDER_DESCENDING(state_value(*left, GAUGE_RSS), state_value(*right, GAUGE_RSS));
-    return order ? order : profile_compare_identity(left->profile, right->profile);
+    return order ? order : process_history_compare_identity(left->profile, right->profile);
 }
 
 // Pairs the states that `match` finds equal, in the order of `sort`, and leaves the others.
 static int pair_off(struct comparison *comparison, state_list sides[2],
                     int (*sort)(const void *, const void *),
-                    int (*match)(const struct profile *, const struct profile *))
+                    int (*match)(const struct process_history *, const struct process_history *))
 {
     if (sides[0].count == 0 || sides[1].count == 0)
         return 0;
@@ -167,8 +167,8 @@ static int pair_off(struct comparison *comparison, state_list sides[2],
 static int list_end_states(const struct history *history, state_list *states)
 {
     uint64_t end_ns = find_end_ns(history);
-    for (size_t i = 0; i < history->roster.profiles.count; i++) {
-        struct state state = end_state(history, history->roster.profiles.items[i], end_ns);
+    for (size_t i = 0; i < history->process_index.profiles.count; i++) {
+        struct state state = end_state(history, history->process_index.profiles.items[i], end_ns);
         if (state.profile && LIST_PUSH(states, state) < 0)
             return -ENOMEM;
     }
@@ -201,7 +201,7 @@ static int sort_changes(const void *a, const void *b)
     const struct change *right = b;
     int order = ORDER_DESCENDING(change_in(left, GAUGE_MEMORY), change_in(right, GAUGE_MEMORY));
     if (order == 0)
-        order = profile_compare_identity(change_profile(left), change_profile(right));
+        order = process_history_compare_identity(change_profile(left), change_profile(right));
     return order ? order : ORDER_DESCENDING(left->kind, right->kind);
 }
 

@@ -14,8 +14,8 @@ enum change_kind {
 
 // A process at one moment.
 struct state {
-    const struct profile *profile; // NULL if it did not exist
-    bool is_first;                 // the profile's first figures, not its last
+    const struct process_history *profile; // NULL if it did not exist
+    bool is_first;                         // the profile's first figures, not its last
 };
 
 struct change {
@@ -50,4 +50,4 @@ bool change_knows(const struct change *change, enum gauge gauge);
 int64_t change_in(const struct change *change, enum gauge gauge);
 
 // The later of its two profiles.
-const struct profile *change_profile(const struct change *change);
+const struct process_history *change_profile(const struct change *change);

@@ -66,7 +66,7 @@ static void write_grown_mappings(struct json *json, const mapping_changes *all)
 static void write_charts(struct json *json, const struct history *history,
                          const struct finding *finding)
 {
-    const struct gauge_profile *gauges = finding->profile->gauges;
+    const struct metric_history *gauges = finding->profile->gauges;
     json_object_open(json, "series");
     write_series(json, "memory", history, &gauges[GAUGE_MEMORY].series, true);
     if (gauges[GAUGE_SWAP].peak > 0)
@@ -81,7 +81,7 @@ static void write_charts(struct json *json, const struct history *history,
     write_grown_mappings(json, &finding->mappings);
 }
 
-static bool is_among(const struct podium *leaders, const struct profile *profile)
+static bool is_among(const struct top_list *leaders, const struct process_history *profile)
 {
     for (size_t i = 0; i < leaders->count; i++)
         if (leaders->places[i].item == profile)
@@ -89,7 +89,7 @@ static bool is_among(const struct podium *leaders, const struct profile *profile
     return false;
 }
 
-static bool is_early_victim(const struct kill_log *log, const struct profile *profile)
+static bool is_early_victim(const struct kill_log *log, const struct process_history *profile)
 {
     for (size_t i = 0; i < MIN(log->entries.count, MAX_CHARTED_OTHERS); i++)
         if (log->entries.items[i].victim == profile)
@@ -99,7 +99,7 @@ static bool is_early_victim(const struct kill_log *log, const struct profile *pr
 
 static bool deserves_chart(const struct summary *summary, size_t rank)
 {
-    const struct profile *profile = summary->findings.items[rank].profile;
+    const struct process_history *profile = summary->findings.items[rank].profile;
     bool leads = rank < summary->leak_count ? rank < MAX_CHARTED_LEAKS
                                             : rank - summary->leak_count < MAX_CHARTED_OTHERS;
     return profile->gauges[GAUGE_MEMORY].known &&

@@ -57,13 +57,13 @@ static void add_unrecorded(const struct history *history, struct blind_spots *sp
     bool has_fds = false;
     bool has_pss = false;
     bool has_mappings = false;
-    for (size_t i = 0; i < history->roster.profiles.count; i++) {
-        const struct profile *profile = history->roster.profiles.items[i];
+    for (size_t i = 0; i < history->process_index.profiles.count; i++) {
+        const struct process_history *profile = history->process_index.profiles.items[i];
         has_fds |= profile->gauges[GAUGE_FDS].known;
         has_pss |= profile->gauges[GAUGE_PSS].known;
         has_mappings |= profile->mappings.count > 0;
     }
-    if (history->watch.samples == 0)
+    if (history->span.samples == 0)
         add(spots, "CPU time, arguments and idle processes: there are events, but no samples.");
     else if (!history->has_traced_memory)
         add(spots, "Processes that came and went between samples (--ftrace memory).");
@@ -82,7 +82,7 @@ static void add_unrecorded(const struct history *history, struct blind_spots *sp
     int size = snprintf(list, sizeof list, "%s%s%s", has_fds ? "" : ", descriptors (--fds)",
                         has_pss || manifest->pss[0] ? "" : ", PSS (--pss)",
                         has_mappings || manifest->maps[0] ? "" : ", mappings (--maps)");
-    if (size > 0 && history->watch.samples > 0)
+    if (size > 0 && history->span.samples > 0)
         add(spots, "Not recorded: %s.", list + strlen(", "));
 }
 
@@ -93,7 +93,7 @@ void blind_spots_find(const struct history *history, struct blind_spots *spots)
         add(spots, "The input is damaged, and all that came after the damage is missing.");
     else if (history->lacks_end)
         add(spots, "Its own end: it was cut short, or is still being written.");
-    if (!trend_can_judge(history->watch))
+    if (!trend_can_judge(history->span))
         add(spots, "Leaks: it takes %d samples, or 2 s of memory events, to tell.",
             TREND_MIN_SAMPLES);
     if (history->manifest.selection[0])

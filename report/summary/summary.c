@@ -11,9 +11,9 @@ void summary_done(struct summary *summary)
     free(summary->findings.items);
 }
 
-int64_t summary_cpu_ns(const struct summary *summary, const struct profile *profile)
+int64_t summary_cpu_ns(const struct summary *summary, const struct process_history *profile)
 {
-    return summary->cpu_is_lifelong ? profile->cpu_total_ns : profile_cpu_ns(profile);
+    return summary->cpu_is_lifelong ? profile->cpu_total_ns : process_history_cpu_ns(profile);
 }
 
 int64_t summary_frequency_ns(const struct summary *summary, const struct frequency_share *share)
@@ -21,17 +21,17 @@ int64_t summary_frequency_ns(const struct summary *summary, const struct frequen
     return share->ns + (summary->cpu_is_lifelong ? share->before_ns : 0);
 }
 
-double summary_cpu_percent(const struct summary *summary, const struct profile *profile)
+double summary_cpu_percent(const struct summary *summary, const struct process_history *profile)
 {
-    return summary->cpu_is_lifelong ? -1 : profile_cpu_percent(profile);
+    return summary->cpu_is_lifelong ? -1 : process_history_cpu_percent(profile);
 }
 
 uint64_t summary_process_count(const struct summary *summary)
 {
-    return summary->findings.count + summary->history->roster.forgotten;
+    return summary->findings.count + summary->history->process_index.forgotten;
 }
 
-static int64_t peak_of(const struct profile *profile)
+static int64_t peak_of(const struct process_history *profile)
 {
     return profile->gauges[GAUGE_RSS].peak;
 }
@@ -45,28 +45,28 @@ static int compare_findings(const void *a, const void *b)
         order = ORDER_DESCENDING(left->verdict.leaked_bytes, right->verdict.leaked_bytes);
     if (order == 0)
         order = ORDER_DESCENDING(peak_of(left->profile), peak_of(right->profile));
-    return order ? order : profile_compare_identity(left->profile, right->profile);
+    return order ? order : process_history_compare_identity(left->profile, right->profile);
 }
 
 static struct balance find_balance(const struct history *history)
 {
-    const struct machine_profile *machine = &history->machine;
+    const struct machine_history *machine = &history->machine;
     if (machine->figures[FIGURE_USED].readings < 2)
         return (struct balance){0};
 
     int64_t before = 0;
     int64_t after = 0;
-    for (size_t i = 0; i < history->roster.profiles.count; i++) {
-        const struct profile *profile = history->roster.profiles.items[i];
+    for (size_t i = 0; i < history->process_index.profiles.count; i++) {
+        const struct process_history *profile = history->process_index.profiles.items[i];
         enum gauge own = profile->gauges[GAUGE_PRIVATE].known ? GAUGE_PRIVATE : GAUGE_MEMORY;
-        const struct gauge_profile *shmem = &profile->gauges[GAUGE_SHMEM];
+        const struct metric_history *shmem = &profile->gauges[GAUGE_SHMEM];
         if (profile->at_start)
             amount_add(&before, profile->gauges[own].first + shmem->first);
-        if (profile->in_proc && profile->watch.end_ns >= history->last_sample_ns)
+        if (profile->in_proc && profile->span.end_ns >= history->last_sample_ns)
             amount_add(&after, profile->gauges[own].last + shmem->last);
     }
-    int64_t change = machine_profile_change(machine, FIGURE_USED) +
-                     machine_profile_change(machine, FIGURE_SWAP_USED);
+    int64_t change = machine_history_change(machine, FIGURE_USED) +
+                     machine_history_change(machine, FIGURE_SWAP_USED);
     return (struct balance){true, change, after - before, change - (after - before)};
 }
 
@@ -102,7 +102,7 @@ static int find_mappings(struct finding *finding)
     return result;
 }
 
-static int add_finding(struct summary *summary, const struct profile *profile)
+static int add_finding(struct summary *summary, const struct process_history *profile)
 {
     struct finding finding = {.profile = profile,
                               .verdict = verdict_for(profile, history_length_ns(summary->history))};
@@ -119,19 +119,19 @@ static int add_finding(struct summary *summary, const struct profile *profile)
 int summary_build(struct summary *summary, const struct history *history)
 {
     summary->history = history;
-    for (size_t i = 0; i < history->roster.profiles.count; i++) {
-        int result = add_finding(summary, history->roster.profiles.items[i]);
+    for (size_t i = 0; i < history->process_index.profiles.count; i++) {
+        int result = add_finding(summary, history->process_index.profiles.items[i]);
         if (result < 0)
             return result;
     }
     if (summary->findings.count > 0)
         qsort(summary->findings.items, summary->findings.count, sizeof(struct finding),
               compare_findings);
-    summary->cpu_is_lifelong = history->watch.samples == 1;
+    summary->cpu_is_lifelong = history->span.samples == 1;
     for (size_t i = 0; i < summary->findings.count; i++) {
-        const struct profile *profile = summary->findings.items[i].profile;
-        podium_offer(&summary->peaks, profile, peak_of(profile));
-        podium_offer(&summary->cpu_users, profile, summary_cpu_ns(summary, profile));
+        const struct process_history *profile = summary->findings.items[i].profile;
+        top_list_offer(&summary->peaks, profile, peak_of(profile));
+        top_list_offer(&summary->cpu_users, profile, summary_cpu_ns(summary, profile));
     }
     summary->balance = find_balance(history);
     blind_spots_find(history, &summary->blind_spots);

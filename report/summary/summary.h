@@ -6,7 +6,7 @@
 #include "report/summary/blind_spots.h"
 
 struct finding {
-    const struct profile *profile;
+    const struct process_history *profile;
     struct verdict verdict;
     mapping_changes mappings;  // up to the last reading
     uint64_t mappings_from_ns; // near the start of its leaks of memory, else the first reading
@@ -25,8 +25,8 @@ struct summary {
     LIST(struct finding) findings; // suspected leaks, the largest first; then by peak RSS
     size_t leak_count;
     bool any_judged;
-    struct podium peaks; // of profiles, as is the next
-    struct podium cpu_users;
+    struct top_list peaks; // of profiles, as is the next
+    struct top_list cpu_users;
     bool cpu_is_lifelong; // one sample shows no CPU use, so it is given since each process began
     struct balance balance;
     struct blind_spots blind_spots;
@@ -36,10 +36,10 @@ struct summary {
 MUST_CHECK int summary_build(struct summary *summary, const struct history *history);
 void summary_done(struct summary *summary);
 
-int64_t summary_cpu_ns(const struct summary *summary, const struct profile *profile);
+int64_t summary_cpu_ns(const struct summary *summary, const struct process_history *profile);
 int64_t summary_frequency_ns(const struct summary *summary, const struct frequency_share *share);
 
 // Of one CPU, while the process was watched; negative if unknown.
-double summary_cpu_percent(const struct summary *summary, const struct profile *profile);
+double summary_cpu_percent(const struct summary *summary, const struct process_history *profile);
 
 uint64_t summary_process_count(const struct summary *summary);

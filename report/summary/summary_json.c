@@ -36,10 +36,10 @@ static void write_recording(struct json *json, const struct summary *summary)
     json_object_open(json, "recording");
     if (history->realtime_ns)
         json_string(json, "date", words_for_date(history->realtime_ns).text);
-    json_uint(json, "start_ns", history->watch.start_ns);
-    write_moment(json, "duration_s", history, history->watch.end_ns);
+    json_uint(json, "start_ns", history->span.start_ns);
+    write_moment(json, "duration_s", history, history->span.end_ns);
     json_bool(json, "complete", history_is_complete(history));
-    json_uint(json, "samples", history->watch.samples);
+    json_uint(json, "samples", history->span.samples);
     json_uint(json, "process_count", summary_process_count(summary));
     json_uint(json, "leak_count", summary->leak_count);
     json_bool(json, "leaks_judged", summary->any_judged);
@@ -51,21 +51,21 @@ static void write_recording(struct json *json, const struct summary *summary)
 
 static void write_balance(struct json *json, const struct summary *summary)
 {
-    const struct machine_profile *machine = &summary->history->machine;
+    const struct machine_history *machine = &summary->history->machine;
     json_kb(json, "change_kb", summary->balance.machine);
     json_kb(json, "explained_kb", summary->balance.processes);
     json_kb(json, "unexplained_kb", summary->balance.unexplained);
     json_object_open(json, "meminfo_change_kb");
     for (enum machine_figure figure = FIGURE_SHMEM; figure <= FIGURE_VMALLOC; figure++)
         if (machine->figures[figure].readings)
-            json_kb(json, machine_figure_name(figure), machine_profile_change(machine, figure));
+            json_kb(json, machine_figure_name(figure), machine_history_change(machine, figure));
     json_object_close(json);
 }
 
 static void write_machine(struct json *json, const struct summary *summary)
 {
     const struct manifest *manifest = &summary->history->manifest;
-    const struct machine_profile *machine = &summary->history->machine;
+    const struct machine_history *machine = &summary->history->machine;
     const struct figure *used = &machine->figures[FIGURE_USED];
     json_object_open(json, "machine");
     write_if_known(json, "host", manifest->host);
@@ -146,7 +146,7 @@ static void write_leak(struct json *json, const struct history *history, const s
 }
 
 static void write_memory(struct json *json, const struct history *history,
-                         const struct profile *profile)
+                         const struct process_history *profile)
 {
     for (size_t i = 0; i < COUNT_OF(peak_fields); i++) {
         enum gauge gauge = peak_fields[i].gauge;
@@ -154,7 +154,7 @@ static void write_memory(struct json *json, const struct history *history,
             (gauge_is_bytes(gauge) ? json_kb : json_int)(json, peak_fields[i].key,
                                                          profile->gauges[gauge].peak);
     }
-    const struct gauge_profile *rss = &profile->gauges[GAUGE_RSS];
+    const struct metric_history *rss = &profile->gauges[GAUGE_RSS];
     if (!rss->known)
         return;
     write_moment(json, "peak_at_s", history, rss->peak_ns);
@@ -168,7 +168,7 @@ static void write_memory(struct json *json, const struct history *history,
 void summary_json_process(struct json *json, const struct summary *summary,
                           const struct finding *finding)
 {
-    const struct profile *profile = finding->profile;
+    const struct process_history *profile = finding->profile;
     const struct verdict *verdict = &finding->verdict;
     json_identity(json, profile);
     json_bool(json, "leak", verdict->leak_count > 0);
@@ -179,8 +179,8 @@ void summary_json_process(struct json *json, const struct summary *summary,
         write_leak(json, summary->history, &verdict->leaks[i]);
     json_array_close(json);
     json_string(json, "fate", fate_names[profile->fate]);
-    write_moment(json, "first_s", summary->history, profile->watch.start_ns);
-    write_moment(json, "last_s", summary->history, profile->watch.end_ns);
+    write_moment(json, "first_s", summary->history, profile->span.start_ns);
+    write_moment(json, "last_s", summary->history, profile->span.end_ns);
     write_memory(json, summary->history, profile);
     if (profile->has_cpu)
         json_decimal(json, "cpu_s", seconds_of((uint64_t)summary_cpu_ns(summary, profile)));
@@ -189,7 +189,7 @@ void summary_json_process(struct json *json, const struct summary *summary,
 }
 
 static void write_frequencies(struct json *json, const struct summary *summary,
-                              const struct profile *profile)
+                              const struct process_history *profile)
 {
     json_array_open(json, "frequencies");
     IDMAP_FOR_EACH (const struct frequency_share, share, &profile->frequencies.shares) {

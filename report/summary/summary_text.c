@@ -45,7 +45,7 @@ static void show_head(const struct sheet *sheet)
         screen_print(screen, ", %s", SIZE_TEXT(total->last));
 
     uint64_t processes = summary_process_count(sheet->summary);
-    uint64_t samples = history->watch.samples;
+    uint64_t samples = history->span.samples;
     screen_print(screen, "\n%" PRIu64 " process%s in ", processes, plural(processes, "es"));
     if (samples > 0)
         screen_print(screen, "%" PRIu64 " sample%s", samples, plural(samples, "s"));
@@ -79,7 +79,8 @@ static void show_growth(const struct sheet *sheet, const struct leak *leak)
 }
 
 // Says nothing of a leak that lasted about as long as the recording, unless it ended in a kill.
-static void show_course(const struct sheet *sheet, const struct profile *profile, uint64_t start_ns)
+static void show_course(const struct sheet *sheet, const struct process_history *profile,
+                        uint64_t start_ns)
 {
     static const char *const fates[] = {
         [FATE_RUNNING] = "still running",
@@ -89,10 +90,10 @@ static void show_course(const struct sheet *sheet, const struct profile *profile
     };
     const struct history *history = sheet->history;
     uint64_t length_ns = history_length_ns(history);
-    uint64_t end_ns = profile_end_ns(profile);
+    uint64_t end_ns = process_history_end_ns(profile);
     bool began_late = history_offset_ns(history, start_ns) > length_ns / 5;
-    bool ended_early = time_since(end_ns, history->watch.end_ns) > length_ns / 20;
-    if (began_late || ended_early || profile_was_killed(profile))
+    bool ended_early = time_since(end_ns, history->span.end_ns) > length_ns / 20;
+    if (began_late || ended_early || process_history_was_killed(profile))
         screen_styled(sheet->screen, STYLE_FAINT, "    growing from %s; %s at %s\n",
                       words_for_moment(history, start_ns).text, fates[profile->fate],
                       words_for_moment(history, end_ns).text);
@@ -101,7 +102,7 @@ static void show_course(const struct sheet *sheet, const struct profile *profile
 static void show_leak(const struct sheet *sheet, const struct finding *finding)
 {
     struct screen *screen = sheet->screen;
-    const struct profile *profile = finding->profile;
+    const struct process_history *profile = finding->profile;
     const struct verdict *verdict = &finding->verdict;
     screen_table_row(screen, profile);
     for (size_t i = 0; i < verdict->leak_count; i++)
@@ -194,14 +195,14 @@ static void show_kills(const struct sheet *sheet)
 
 static void show_peaks(const struct sheet *sheet)
 {
-    const struct podium *leaders = &sheet->summary->peaks;
+    const struct top_list *leaders = &sheet->summary->peaks;
     if (leaders->count == 0)
         return;
     screen_table_head(sheet->screen, STYLE_TITLE, "Largest peaks");
     screen_styled(sheet->screen, STYLE_FAINT, "%12s%15s\n", "RSS", "AT");
     for (size_t i = 0; i < MIN(leaders->count, sheet->rows); i++) {
-        const struct profile *profile = leaders->places[i].item;
-        const struct gauge_profile *rss = &profile->gauges[GAUGE_RSS];
+        const struct process_history *profile = leaders->places[i].item;
+        const struct metric_history *rss = &profile->gauges[GAUGE_RSS];
         screen_table_row(sheet->screen, profile);
         screen_print(sheet->screen, "%12s%15s%s\n", SIZE_TEXT(rss->peak),
                      words_for_moment(sheet->history, rss->peak_ns).text,
@@ -209,14 +210,14 @@ static void show_peaks(const struct sheet *sheet)
     }
 }
 
-static void show_frequencies(const struct sheet *sheet, const struct profile *profile)
+static void show_frequencies(const struct sheet *sheet, const struct process_history *profile)
 {
-    struct podium busiest = {0};
+    struct top_list busiest = {0};
     int64_t total_ns = 0;
     IDMAP_FOR_EACH (const struct frequency_share, share, &profile->frequencies.shares) {
         int64_t ns = summary_frequency_ns(sheet->summary, share);
         amount_add(&total_ns, ns);
-        podium_offer(&busiest, share, ns);
+        top_list_offer(&busiest, share, ns);
     }
     for (size_t i = 0; i < MIN(busiest.count, FREQUENCIES_SHOWN); i++) {
         const struct frequency_share *share = busiest.places[i].item;
@@ -239,7 +240,7 @@ static void show_cpu_users(const struct sheet *sheet)
     screen_styled(sheet->screen, STYLE_FAINT, "%12s%s\n", "TIME",
                   is_lifelong ? "" : "     OF ONE CPU");
     for (size_t i = 0; i < MIN(summary->cpu_users.count, sheet->rows); i++) {
-        const struct profile *profile = summary->cpu_users.places[i].item;
+        const struct process_history *profile = summary->cpu_users.places[i].item;
         double percent = summary_cpu_percent(summary, profile);
         screen_table_row(sheet->screen, profile);
         screen_print(sheet->screen, "%12s", DURATION_TEXT(summary_cpu_ns(summary, profile)));
@@ -251,16 +252,16 @@ static void show_cpu_users(const struct sheet *sheet)
 }
 
 // Names the kernel's figure that moved most in the same direction, if it accounts for much.
-static void show_lead(struct screen *screen, const struct machine_profile *machine,
+static void show_lead(struct screen *screen, const struct machine_history *machine,
                       int64_t unexplained)
 {
     enum machine_figure lead = FIGURE_SHMEM;
     int64_t sign = unexplained < 0 ? -1 : 1;
     for (enum machine_figure figure = FIGURE_SHMEM; figure <= FIGURE_VMALLOC; figure++)
-        if (sign * machine_profile_change(machine, figure) >
-            sign * machine_profile_change(machine, lead))
+        if (sign * machine_history_change(machine, figure) >
+            sign * machine_history_change(machine, lead))
             lead = figure;
-    int64_t change = machine_profile_change(machine, lead);
+    int64_t change = machine_history_change(machine, lead);
     if (unexplained != 0 && sign * change > sign * unexplained / 4)
         screen_print(screen, "  %s in meminfo changed by %s.\n", machine_figure_name(lead),
                      words_for_size_change(change).text);
@@ -269,7 +270,7 @@ static void show_lead(struct screen *screen, const struct machine_profile *machi
 static void show_machine_memory(const struct sheet *sheet)
 {
     struct screen *screen = sheet->screen;
-    const struct machine_profile *machine = &sheet->history->machine;
+    const struct machine_history *machine = &sheet->history->machine;
     const struct figure *used = &machine->figures[FIGURE_USED];
     const struct balance *balance = &sheet->summary->balance;
     if (!used->readings)
@@ -282,7 +283,7 @@ static void show_machine_memory(const struct sheet *sheet)
         return;
     }
     screen_print(screen, " to %s, at most %s\n", SIZE_TEXT(used->last), SIZE_TEXT(used->peak));
-    int64_t swapped = machine_profile_change(machine, FIGURE_SWAP_USED);
+    int64_t swapped = machine_history_change(machine, FIGURE_SWAP_USED);
     if (swapped != 0)
         screen_print(screen, "  Swap in use changed by %s, and that is counted too.\n",
                      words_for_size_change(swapped).text);

@@ -37,7 +37,7 @@ int decoder_parse_manifest(const char *name, struct slice text, struct manifest_
 
 static int join(struct decoder *decoder, const char *name, const struct manifest_entry *opening)
 {
-    const struct reading *reading = decoder->reading;
+    const struct read_context *reading = decoder->reading;
     const struct placement *placement = &opening->placement;
     const char *key = manifest_difference(&decoder->opening.manifest, &opening->manifest);
     if (key)
@@ -53,11 +53,13 @@ static int join(struct decoder *decoder, const char *name, const struct manifest
         return 0;
 
     if (same_recording)
-        reading_warn(reading, "frames %" PRIu64 " to %" PRIu64 " are missing between %s and %s",
-                     decoder->next_frame, placement->first_frame - 1, decoder->name, name);
+        read_context_warn(reading,
+                          "frames %" PRIu64 " to %" PRIu64 " are missing between %s and %s",
+                          decoder->next_frame, placement->first_frame - 1, decoder->name, name);
     else if (decoder->gave_frames)
-        reading_warn(reading, "the recording was restarted at %s, after a gap of %s", name,
-                     quantity_format_duration(placement->start_ns - decoder->last_start_ns).text);
+        read_context_warn(
+            reading, "the recording was restarted at %s, after a gap of %s", name,
+            quantity_format_duration(placement->start_ns - decoder->last_start_ns).text);
     abort_frame(decoder);
     return 0;
 }
@@ -165,8 +167,8 @@ static void choose_first_frame(struct decoder *decoder, uint64_t number)
         decoder->next_frame != first)
         return;
     if (number > first)
-        reading_warn(decoder->reading, "%s lacks its frames before %" PRIu64, decoder->name,
-                     number);
+        read_context_warn(decoder->reading, "%s lacks its frames before %" PRIu64, decoder->name,
+                          number);
     decoder->opening.placement.first_frame = decoder->next_frame = number;
 }
 
@@ -200,8 +202,8 @@ void decoder_end_snapshot(struct decoder *decoder)
         abort_frame(decoder);
     if (decoder->reading->options->lacks_end)
         *decoder->reading->options->lacks_end = true;
-    reading_warn(decoder->reading,
-                 "%s lacks its end: it was cut short or is still being written; "
-                 "it has %" PRIu64 " whole frames",
-                 decoder->name, decoder->next_frame - decoder->opening.placement.first_frame);
+    read_context_warn(decoder->reading,
+                      "%s lacks its end: it was cut short or is still being written; "
+                      "it has %" PRIu64 " whole frames",
+                      decoder->name, decoder->next_frame - decoder->opening.placement.first_frame);
 }

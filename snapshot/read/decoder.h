@@ -10,7 +10,7 @@
 
 // Starts zeroed but for `reading`.
 struct decoder {
-    const struct reading *reading;
+    const struct read_context *reading;
     struct note_list notes;
     struct manifest_entry opening; // of the present snapshot
     const char *name;

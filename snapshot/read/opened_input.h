@@ -13,7 +13,7 @@ enum input_kind {
 };
 
 struct byte_count {
-    const struct reading *reading;
+    const struct read_context *reading;
     uint64_t done;
     uint64_t total;
 };

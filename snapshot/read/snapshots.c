@@ -157,7 +157,8 @@ static int play_snapshot(struct decoder *decoder, const struct listed_snapshot *
     return input->damage == ERROR_CUT ? 0 : input->damage;
 }
 
-int snapshots_play(struct snapshots *snapshots, const struct reading *reading, struct spool *spool)
+int snapshots_play(struct snapshots *snapshots, const struct read_context *reading,
+                   struct spool *spool)
 {
     struct listed_snapshot *list = snapshots->list.items;
     for (size_t i = 1; i < snapshots->list.count; i++)

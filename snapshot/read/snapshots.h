@@ -20,5 +20,5 @@ struct snapshots {
 MUST_CHECK int snapshots_find(struct snapshots *snapshots, const struct spool *spool,
                               struct opened_input *input);
 
-MUST_CHECK int snapshots_play(struct snapshots *snapshots, const struct reading *reading,
+MUST_CHECK int snapshots_play(struct snapshots *snapshots, const struct read_context *reading,
                               struct spool *spool);

@@ -65,7 +65,7 @@ int segment_probe(const char *path, uint64_t number, struct segment_probe *probe
     CLEANUP(fd_close) int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     if (fd < 0)
         return errno == EMFILE || errno == ENFILE || errno == ENOMEM ? -errno : 0;
-    probe->is_locked = tape_is_locked(fd);
+    probe->is_locked = snapshot_file_is_locked(fd);
     probe->bytes = (uint64_t)status.st_size;
 
     CLEANUP(buffer_done) struct buffer text = {0};

@@ -15,14 +15,14 @@
 #define PRIVATE_MODE 0600
 #define OPEN_FLAGS (O_WRONLY | O_CLOEXEC | O_NOCTTY)
 
-const char *tape_name(const struct tape *tape)
+const char *snapshot_file_name(const struct snapshot_file *file)
 {
-    return tape->path ? tape->path : "standard output";
+    return file->path ? file->path : "standard output";
 }
 
-static int cannot_write(const struct tape *tape, int error)
+static int cannot_write(const struct snapshot_file *file, int error)
 {
-    return failure_set_errno(tape->failure, error, "cannot write %s", tape_name(tape));
+    return failure_set_errno(file->failure, error, "cannot write %s", snapshot_file_name(file));
 }
 
 // A file system without locks is no reason not to record.
@@ -31,103 +31,104 @@ static bool is_refused_lock(int fd, int kind)
     return flock(fd, kind | LOCK_NB) < 0 && errno == EWOULDBLOCK;
 }
 
-bool tape_is_locked(int fd)
+bool snapshot_file_is_locked(int fd)
 {
     return is_refused_lock(fd, LOCK_SH);
 }
 
-static int lock(const struct tape *tape)
+static int lock(const struct snapshot_file *file)
 {
-    if (!is_refused_lock(tape->fd, LOCK_EX))
+    if (!is_refused_lock(file->fd, LOCK_EX))
         return 0;
-    return failure_set(tape->failure, -EBUSY, "another proctape is recording to %s", tape->path);
+    return failure_set(file->failure, -EBUSY, "another proctape is recording to %s", file->path);
 }
 
-static int open_existing(struct tape *tape, bool force)
+static int open_existing(struct snapshot_file *file, bool force)
 {
     struct stat status;
-    if (stat(tape->path, &status) < 0)
-        return cannot_write(tape, -errno);
-    tape->holds_old_bytes = S_ISREG(status.st_mode);
-    if (!force && (tape->holds_old_bytes || S_ISBLK(status.st_mode)))
-        return failure_set(tape->failure, -EEXIST, "%s exists; use --force to overwrite it",
-                           tape->path);
-    tape->fd = open(tape->path, OPEN_FLAGS);
-    if (tape->fd < 0)
-        return cannot_write(tape, -errno);
-    return tape->holds_old_bytes ? lock(tape) : 0;
+    if (stat(file->path, &status) < 0)
+        return cannot_write(file, -errno);
+    file->holds_old_bytes = S_ISREG(status.st_mode);
+    if (!force && (file->holds_old_bytes || S_ISBLK(status.st_mode)))
+        return failure_set(file->failure, -EEXIST, "%s exists; use --force to overwrite it",
+                           file->path);
+    file->fd = open(file->path, OPEN_FLAGS);
+    if (file->fd < 0)
+        return cannot_write(file, -errno);
+    return file->holds_old_bytes ? lock(file) : 0;
 }
 
-int tape_create(struct tape *tape, const char *path, struct failure *failure)
+int snapshot_file_create(struct snapshot_file *file, const char *path, struct failure *failure)
 {
-    *tape = (struct tape){.path = strdup(path), .failure = failure, .fd = -1};
-    if (!tape->path)
+    *file = (struct snapshot_file){.path = strdup(path), .failure = failure, .fd = -1};
+    if (!file->path)
         return -ENOMEM;
-    tape->fd = open(path, OPEN_FLAGS | O_CREAT | O_EXCL, PRIVATE_MODE);
-    if (tape->fd < 0)
-        return errno == EEXIST ? -EEXIST : cannot_write(tape, -errno);
-    tape->disposable = true;
-    return lock(tape);
+    file->fd = open(path, OPEN_FLAGS | O_CREAT | O_EXCL, PRIVATE_MODE);
+    if (file->fd < 0)
+        return errno == EEXIST ? -EEXIST : cannot_write(file, -errno);
+    file->disposable = true;
+    return lock(file);
 }
 
-int tape_open(struct tape *tape, const char *path, bool force, struct failure *failure)
+int snapshot_file_open(struct snapshot_file *file, const char *path, bool force,
+                       struct failure *failure)
 {
     if (strcmp(path, "-") != 0) {
-        int result = tape_create(tape, path, failure);
-        return result == -EEXIST ? open_existing(tape, force) : result;
+        int result = snapshot_file_create(file, path, failure);
+        return result == -EEXIST ? open_existing(file, force) : result;
     }
     // A copy, since a command that is recorded may have its output sent elsewhere.
-    *tape = (struct tape){.failure = failure, .fd = -1};
-    tape->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    return tape->fd < 0 ? cannot_write(tape, -errno) : 0;
+    *file = (struct snapshot_file){.failure = failure, .fd = -1};
+    file->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    return file->fd < 0 ? cannot_write(file, -errno) : 0;
 }
 
-void tape_done(struct tape *tape)
+void snapshot_file_done(struct snapshot_file *file)
 {
-    if (tape->disposable)
-        unlink(tape->path);
-    fd_close(&tape->fd);
-    free(tape->path);
-    *tape = TAPE_INIT;
+    if (file->disposable)
+        unlink(file->path);
+    fd_close(&file->fd);
+    free(file->path);
+    *file = TAPE_INIT;
 }
 
-static int drop_old_bytes(struct tape *tape)
+static int drop_old_bytes(struct snapshot_file *file)
 {
     // FAT has no modes, and says so with EPERM.
-    if ((fchmod(tape->fd, PRIVATE_MODE) < 0 && errno != EPERM) || ftruncate(tape->fd, 0) < 0)
+    if ((fchmod(file->fd, PRIVATE_MODE) < 0 && errno != EPERM) || ftruncate(file->fd, 0) < 0)
         return -errno;
     struct stat status;
-    tape->disposable = lstat(tape->path, &status) == 0 && S_ISREG(status.st_mode);
-    tape->holds_old_bytes = false;
+    file->disposable = lstat(file->path, &status) == 0 && S_ISREG(status.st_mode);
+    file->holds_old_bytes = false;
     return 0;
 }
 
 static int write_bytes(void *context, struct slice bytes)
 {
-    struct tape *tape = context;
-    int result = tape->holds_old_bytes ? drop_old_bytes(tape) : 0;
+    struct snapshot_file *file = context;
+    int result = file->holds_old_bytes ? drop_old_bytes(file) : 0;
     if (result == 0)
-        result = fd_write_all(tape->fd, bytes);
+        result = fd_write_all(file->fd, bytes);
     if (result < 0)
-        return cannot_write(tape, result);
-    tape->bytes += bytes.size;
+        return cannot_write(file, result);
+    file->bytes += bytes.size;
     return 0;
 }
 
-struct output tape_output(struct tape *tape)
+struct output snapshot_file_output(struct snapshot_file *file)
 {
-    return (struct output){write_bytes, tape};
+    return (struct output){write_bytes, file};
 }
 
-void tape_keep(struct tape *tape)
+void snapshot_file_keep(struct snapshot_file *file)
 {
-    tape->disposable = false;
+    file->disposable = false;
 }
 
-bool tape_free_bytes(const struct tape *tape, uint64_t *bytes)
+bool snapshot_file_free_bytes(const struct snapshot_file *file, uint64_t *bytes)
 {
     struct statvfs disk;
-    return fstatvfs(tape->fd, &disk) == 0 && disk.f_blocks > 0 &&
+    return fstatvfs(file->fd, &disk) == 0 && disk.f_blocks > 0 &&
            !__builtin_mul_overflow(disk.f_bavail, disk.f_frsize, bytes);
 }
 
@@ -145,19 +146,20 @@ static int sync_folder_of(const char *path)
     return folder < 0 ? -errno : sync_result(fsync(folder));
 }
 
-int tape_sync(struct tape *tape)
+int snapshot_file_sync(struct snapshot_file *file)
 {
-    int result = sync_result(fdatasync(tape->fd));
-    if (result == 0 && tape->path && !tape->entry_synced)
-        result = sync_folder_of(tape->path);
-    tape->entry_synced = true;
-    return result < 0 ? failure_set_errno(tape->failure, result, "cannot sync %s", tape_name(tape))
+    int result = sync_result(fdatasync(file->fd));
+    if (result == 0 && file->path && !file->entry_synced)
+        result = sync_folder_of(file->path);
+    file->entry_synced = true;
+    return result < 0 ? failure_set_errno(file->failure, result, "cannot sync %s",
+                                          snapshot_file_name(file))
                       : 0;
 }
 
-int tape_close(struct tape *tape)
+int snapshot_file_close(struct snapshot_file *file)
 {
-    int result = close(tape->fd);
-    tape->fd = -1;
-    return result < 0 ? cannot_write(tape, -errno) : 0;
+    int result = close(file->fd);
+    file->fd = -1;
+    return result < 0 ? cannot_write(file, -errno) : 0;
 }

@@ -4,7 +4,7 @@
 #include "base/failure.h"
 #include "base/output.h"
 
-struct tape {
+struct snapshot_file {
     char *path; // NULL for standard output
     struct failure *failure;
     int fd;
@@ -14,27 +14,29 @@ struct tape {
     uint64_t bytes;
 };
 
-#define TAPE_INIT ((struct tape){.fd = -1})
+#define TAPE_INIT ((struct snapshot_file){.fd = -1})
 
 // A path of "-" is standard output. Pipes and devices need no `force`.
-MUST_CHECK int tape_open(struct tape *tape, const char *path, bool force, struct failure *failure);
+MUST_CHECK int snapshot_file_open(struct snapshot_file *file, const char *path, bool force,
+                                  struct failure *failure);
 
 // Only a new file. -EEXIST alone is not described.
-MUST_CHECK int tape_create(struct tape *tape, const char *path, struct failure *failure);
+MUST_CHECK int snapshot_file_create(struct snapshot_file *file, const char *path,
+                                    struct failure *failure);
 
 // Removes a file that we began, unless tape_keep was called.
-void tape_done(struct tape *tape);
+void snapshot_file_done(struct snapshot_file *file);
 
-const char *tape_name(const struct tape *tape);
-struct output tape_output(struct tape *tape);
-void tape_keep(struct tape *tape);
+const char *snapshot_file_name(const struct snapshot_file *file);
+struct output snapshot_file_output(struct snapshot_file *file);
+void snapshot_file_keep(struct snapshot_file *file);
 
 // False if its file system does not tell.
-bool tape_free_bytes(const struct tape *tape, uint64_t *bytes);
+bool snapshot_file_free_bytes(const struct snapshot_file *file, uint64_t *bytes);
 
 // Makes the bytes durable, and the file's entry in its folder.
-MUST_CHECK int tape_sync(struct tape *tape);
-MUST_CHECK int tape_close(struct tape *tape);
+MUST_CHECK int snapshot_file_sync(struct snapshot_file *file);
+MUST_CHECK int snapshot_file_close(struct snapshot_file *file);
 
 // Whether a recorder is writing the file that `fd` is open on.
-bool tape_is_locked(int fd);
+bool snapshot_file_is_locked(int fd);

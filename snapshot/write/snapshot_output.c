@@ -12,7 +12,7 @@
 #define SEGMENTS_PER_SIZE 8
 #define MOST_LEFT_FREE_BYTES (256 * MIB)
 
-struct store {
+struct snapshot_output {
     struct failure *failure;
     bool compress;
     bool sync;
@@ -21,7 +21,7 @@ struct store {
     uint64_t earlier_bytes; // in the segments that this run has closed
     struct manifest manifest;
     struct placement placement;
-    struct tape tape;
+    struct snapshot_file file;
     struct writer *writer; // NULL until the first frame begins
     bool has_made_room;
 };
@@ -32,42 +32,42 @@ static bool names_plain_tar(const char *path)
     return extension && strcmp(extension, ".tar") == 0;
 }
 
-static bool rotates(const struct store *store)
+static bool rotates(const struct snapshot_output *store)
 {
     return store->keep.ns > 0 || store->keep.bytes > 0;
 }
 
-static struct segment current_segment(const struct store *store, uint64_t now_ns)
+static struct segment current_segment(const struct snapshot_output *store, uint64_t now_ns)
 {
     const struct placement *at = &store->placement;
-    return (struct segment){at->segment, now_ns - MIN(now_ns, at->start_ns), store->tape.bytes,
+    return (struct segment){at->segment, now_ns - MIN(now_ns, at->start_ns), store->file.bytes,
                             at->recording_ns, false};
 }
 
-static int prune(struct store *store, uint64_t now_ns)
+static int prune(struct snapshot_output *store, uint64_t now_ns)
 {
     return rotates(store) ? segments_prune(&store->segments, current_segment(store, now_ns),
                                            store->keep, store->failure)
                           : 0;
 }
 
-static uint64_t bytes_on_disk(const struct store *store)
+static uint64_t bytes_on_disk(const struct snapshot_output *store)
 {
-    return segments_closed_bytes(&store->segments) + store->tape.bytes;
+    return segments_closed_bytes(&store->segments) + store->file.bytes;
 }
 
 // Only at key frames: some file systems are slow to show the space that a deletion frees.
-static void measure_disk(struct store *store)
+static void measure_disk(struct snapshot_output *store)
 {
     uint64_t room;
-    if (!tape_free_bytes(&store->tape, &room))
+    if (!snapshot_file_free_bytes(&store->file, &room))
         return;
     room += bytes_on_disk(store);
     store->keep.disk_bytes = room - MIN(room / SEGMENTS_PER_SIZE, MOST_LEFT_FREE_BYTES);
 }
 
 // A quota gives no warning, and once our own segments have filled it, would stop every restart too.
-static int make_room_if_full(struct store *store, int error)
+static int make_room_if_full(struct snapshot_output *store, int error)
 {
     if ((error != -ENOSPC && error != -EDQUOT) || store->has_made_room)
         return error;
@@ -82,21 +82,21 @@ static int make_room_if_full(struct store *store, int error)
     return error;
 }
 
-static int create_next_segment(struct store *store, struct tape *tape)
+static int create_next_segment(struct snapshot_output *store, struct snapshot_file *file)
 {
     int result = segments_name(&store->segments, ++store->segments.last_number);
     if (result == 0)
-        result = tape_create(tape, store->segments.path.data, store->failure);
+        result = snapshot_file_create(file, store->segments.path.data, store->failure);
     return make_room_if_full(store, result);
 }
 
-static int open_first_segment(struct store *store, const char *path)
+static int open_first_segment(struct snapshot_output *store, const char *path)
 {
     if (strcmp(path, "-") == 0)
         return failure_set(store->failure, -EINVAL, "segments cannot go to standard output");
     int result = segments_open(&store->segments, path, store->failure);
     if (result == 0)
-        result = create_next_segment(store, &store->tape);
+        result = create_next_segment(store, &store->file);
     if (result == -EEXIST)
         return failure_set(store->failure, -EBUSY, "another proctape is recording to %s",
                            store->segments.path.data);
@@ -104,118 +104,120 @@ static int open_first_segment(struct store *store, const char *path)
     return result;
 }
 
-int store_open(const struct store_options *options, struct failure *failure, struct store **out)
+int snapshot_output_open(const struct snapshot_output_options *options, struct failure *failure,
+                         struct snapshot_output **out)
 {
-    struct store *store = calloc(1, sizeof *store);
+    struct snapshot_output *store = calloc(1, sizeof *store);
     if (!store)
         return -ENOMEM;
     store->failure = failure;
     store->compress = !names_plain_tar(options->path);
     store->sync = options->sync;
     store->keep = (struct retention){.ns = options->keep_ns, .bytes = options->keep_bytes};
-    store->tape = TAPE_INIT;
-    int result = rotates(store) ? open_first_segment(store, options->path)
-                                : tape_open(&store->tape, options->path, options->force, failure);
+    store->file = TAPE_INIT;
+    int result = rotates(store)
+                     ? open_first_segment(store, options->path)
+                     : snapshot_file_open(&store->file, options->path, options->force, failure);
     if (result < 0)
-        store_free(store);
+        snapshot_output_free(store);
     else
         *out = store;
     return result;
 }
 
-void store_free(struct store *store)
+void snapshot_output_free(struct snapshot_output *store)
 {
     if (!store)
         return;
     writer_free(store->writer);
-    tape_done(&store->tape);
+    snapshot_file_done(&store->file);
     segments_done(&store->segments);
     free(store);
 }
 
-static int describe(struct store *store, int result)
+static int describe(struct snapshot_output *store, int result)
 {
     if (result >= 0)
         return 0;
-    failure_set_errno(store->failure, result, "cannot write %s", tape_name(&store->tape));
+    failure_set_errno(store->failure, result, "cannot write %s", snapshot_file_name(&store->file));
     return make_room_if_full(store, result);
 }
 
-static int obtain_writer(struct store *store)
+static int obtain_writer(struct snapshot_output *store)
 {
     if (store->writer)
         return 0;
-    int result = writer_new(tape_output(&store->tape), store->compress, &store->manifest,
+    int result = writer_new(snapshot_file_output(&store->file), store->compress, &store->manifest,
                             &store->placement, &store->writer);
     return result < 0 ? result : writer_warm_up(store->writer);
 }
 
 static int take_manifest(void *context, const struct manifest *manifest)
 {
-    struct store *store = context;
+    struct snapshot_output *store = context;
     store->manifest = *manifest;
     return 0;
 }
 
 static int take_file(void *context, const struct file_id *id, struct slice bytes)
 {
-    struct store *store = context;
+    struct snapshot_output *store = context;
     int result = obtain_writer(store);
     return describe(store, result < 0 ? result : writer_file(store->writer, id, bytes));
 }
 
 static int commit_frame(void *context, const struct frame *frame)
 {
-    struct store *store = context;
+    struct snapshot_output *store = context;
     int result = obtain_writer(store);
     if (result == 0)
         result = writer_commit(store->writer, frame);
     if (result < 0)
         return describe(store, result);
-    tape_keep(&store->tape);
+    snapshot_file_keep(&store->file);
     if (store->sync)
-        result = describe(store, tape_sync(&store->tape));
+        result = describe(store, snapshot_file_sync(&store->file));
     return result < 0 ? result : prune(store, frame->start_ns);
 }
 
 static void abort_frame(void *context)
 {
-    struct store *store = context;
+    struct snapshot_output *store = context;
     if (store->writer)
         writer_abort(store->writer);
 }
 
-struct frame_consumer store_consumer(struct store *store)
+struct frame_consumer snapshot_output_consumer(struct snapshot_output *store)
 {
     return (struct frame_consumer){take_manifest, take_file, commit_frame, abort_frame, store};
 }
 
-static int finish_tape(struct store *store, bool continued)
+static int finish_tape(struct snapshot_output *store, bool continued)
 {
     int result = store->writer ? writer_finish(store->writer, continued) : 0;
     if (result == 0 && store->sync)
-        result = tape_sync(&store->tape);
-    return describe(store, result < 0 ? result : tape_close(&store->tape));
+        result = snapshot_file_sync(&store->file);
+    return describe(store, result < 0 ? result : snapshot_file_close(&store->file));
 }
 
 // The next is locked before this one is closed, so that a second recorder always meets a lock.
-static int rotate(struct store *store, struct segment full, uint64_t start_ns)
+static int rotate(struct snapshot_output *store, struct segment full, uint64_t start_ns)
 {
-    CLEANUP(tape_done) struct tape other = TAPE_INIT;
+    CLEANUP(snapshot_file_done) struct snapshot_file other = TAPE_INIT;
     int result;
     while ((result = create_next_segment(store, &other)) == -EEXIST)
-        tape_done(&other);
+        snapshot_file_done(&other);
     if (result == 0)
         result = finish_tape(store, true);
-    full.bytes = store->tape.bytes;
+    full.bytes = store->file.bytes;
     if (result == 0)
         result = LIST_PUSH(&store->segments.closed, full);
     if (result < 0)
         return result;
 
-    struct tape next = other;
-    other = store->tape;
-    store->tape = next;
+    struct snapshot_file next = other;
+    other = store->file;
+    store->file = next;
     store->earlier_bytes += full.bytes;
     store->placement.segment = store->segments.last_number;
     store->placement.start_ns = start_ns;
@@ -228,7 +230,7 @@ static bool fills_share(uint64_t amount, uint64_t limit, uint64_t shares)
     return limit > 0 && amount >= limit / shares;
 }
 
-int store_begin_key_frame(struct store *store, uint64_t start_ns)
+int snapshot_output_begin_key_frame(struct snapshot_output *store, uint64_t start_ns)
 {
     if (!store->writer)
         store->placement.start_ns = store->placement.recording_ns = start_ns;
@@ -244,23 +246,23 @@ int store_begin_key_frame(struct store *store, uint64_t start_ns)
     return is_full ? rotate(store, current, start_ns) : 0;
 }
 
-int store_finish(struct store *store)
+int snapshot_output_finish(struct snapshot_output *store)
 {
     int result = finish_tape(store, false);
     return result < 0 ? result : prune(store, 0);
 }
 
-bool store_is_short_of_room(const struct store *store)
+bool snapshot_output_is_short_of_room(const struct snapshot_output *store)
 {
     return store->segments.deleted_for_room > 0;
 }
 
-uint64_t store_bytes_written(const struct store *store)
+uint64_t snapshot_output_bytes_written(const struct snapshot_output *store)
 {
-    return store->earlier_bytes + store->tape.bytes;
+    return store->earlier_bytes + store->file.bytes;
 }
 
-const char *store_current_path(const struct store *store)
+const char *snapshot_output_current_path(const struct snapshot_output *store)
 {
-    return tape_name(&store->tape);
+    return snapshot_file_name(&store->file);
 }

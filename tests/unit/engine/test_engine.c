@@ -6,13 +6,13 @@
 #include <inttypes.h>
 
 #define SHOWN                                                                                      \
-    (BIT(COUNTER_DRM_TOTAL) | BIT(COUNTER_DRM_RESIDENT) | BIT(COUNTER_RSS) |                       \
-     BIT(COUNTER_USER_NS) | BIT(COUNTER_OOM_SCORE_ADJ))
+    (BIT(METRIC_DRM_TOTAL) | BIT(METRIC_DRM_RESIDENT) | BIT(METRIC_RSS) | BIT(METRIC_USER_NS) |    \
+     BIT(METRIC_OOM_SCORE_ADJ))
 
 // The last sample in a few words: "-7" is gone, "+7" new, "(name)" announced, then some counters.
 static struct buffer words;
 
-static int put_in_words(void *context, const struct sample *sample)
+static int put_in_words(void *context, const struct frame_changes *sample)
 {
     (void)context;
     words.size = 0;
@@ -25,9 +25,9 @@ static int put_in_words(void *context, const struct sample *sample)
         if (process->announce)
             assert_ok(buffer_printf(&words, "(%.*s)", (int)process->name.size,
                                     process->has_name ? process->name.data : ""));
-        for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+        for (enum metric counter = 0; counter < METRIC_COUNT; counter++)
             if (process->counters.changed & SHOWN & BIT(counter))
-                assert_ok(buffer_printf(&words, " %s=%" PRId64, counter_table[counter].name,
+                assert_ok(buffer_printf(&words, " %s=%" PRId64, metric_table[counter].name,
                                         process->counters.values[counter]));
         assert_ok(buffer_printf(&words, ";"));
     }

@@ -147,7 +147,7 @@ TEST(memory_is_bounded_when_exits_are_lost)
     dispatch_init(dispatch, &context);
 
     struct frame frame = {.kind = FRAME_EXTRA, .watermark_ns = WATERMARK_ALL};
-    const struct census *census = &dispatch->tracker.census;
+    const struct task_table *task_table = &dispatch->tracker.task_table;
     for (int32_t number = 0; number < 4 * LIMIT_TRACKED_TASKS; number++) {
         int32_t tid = number % 1000 ? number + 1 : 1;
         struct event event = {.ts_ns = (uint64_t)number, .tid = tid, .role = ROLE_RSS_STAT};
@@ -156,15 +156,15 @@ TEST(memory_is_bounded_when_exits_are_lost)
         event.values[1] = (struct event_value){.name = SLICE("curr"), .number = 1};
         event.value_count = 2;
         run.counters.size = 0;
-        assert_ok(dispatch_begin_frame(dispatch, &(struct sample){.frame = &frame}));
+        assert_ok(dispatch_begin_frame(dispatch, &(struct frame_changes){.frame = &frame}));
         assert_ok(dispatch_event(dispatch, event));
         assert_ok(dispatch_end_frame(dispatch));
-        assert_in_range(dispatch->directory.entries.count, 1, LIMIT_TRACKED_TASKS + 1);
-        assert_in_range(census->threads.count, 1, 2 * LIMIT_TRACKED_TASKS + 2);
-        assert_true(census->owners.count <= census->processes.count &&
-                    census->processes.count <= census->threads.count);
+        assert_in_range(dispatch->task_names.entries.count, 1, LIMIT_TRACKED_TASKS + 1);
+        assert_in_range(task_table->threads.count, 1, 2 * LIMIT_TRACKED_TASKS + 2);
+        assert_true(task_table->owners.count <= task_table->processes.count &&
+                    task_table->processes.count <= task_table->threads.count);
     }
-    assert_int_equal(census_owner(census, 1)->serial, 1);
+    assert_int_equal(task_table_owner(task_table, 1)->serial, 1);
 
     dispatch_done(dispatch);
     free(dispatch);

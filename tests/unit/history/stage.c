@@ -35,7 +35,7 @@ struct process *stage_add(struct stage *stage, int32_t pid, const char *name)
     return process;
 }
 
-void stage_set(struct process *process, enum counter counter, uint64_t value)
+void stage_set(struct process *process, enum metric counter, uint64_t value)
 {
     process->counters.present |= BIT(counter);
     process->counters.changed |= BIT(counter);
@@ -44,8 +44,8 @@ void stage_set(struct process *process, enum counter counter, uint64_t value)
 
 void stage_set_anon(struct process *process, uint64_t bytes)
 {
-    stage_set(process, COUNTER_RSS, bytes);
-    stage_set(process, COUNTER_RSS_ANON, bytes);
+    stage_set(process, METRIC_RSS, bytes);
+    stage_set(process, METRIC_RSS_ANON, bytes);
 }
 
 static void process_done(void *value)
@@ -79,7 +79,7 @@ void stage_sample(struct stage *stage)
         if (process->announce || process->counters.changed)
             assert_ok(LIST_PUSH(&changed, process));
     struct frame frame = {.kind = FRAME_DELTA, .start_ns = stage->now_ns, .end_ns = stage->now_ns};
-    struct sample sample = {
+    struct frame_changes sample = {
         .frame = &frame,
         .gone = stage->gone.items,
         .gone_count = stage->gone.count,

@@ -19,7 +19,7 @@ void stage_init(struct stage *stage, struct sink sink, uint64_t interval_ns);
 // A process that is added before the first sample is older than the recording.
 struct process *stage_add(struct stage *stage, int32_t pid, const char *name);
 void stage_rename(struct process *process, const char *name);
-void stage_set(struct process *process, enum counter counter, uint64_t value);
+void stage_set(struct process *process, enum metric counter, uint64_t value);
 void stage_set_anon(struct process *process, uint64_t bytes); // and RSS, which is all anon
 void stage_remove(struct stage *stage, struct process *process);
 void stage_set_used(struct stage *stage, uint64_t bytes); // of 1 GiB

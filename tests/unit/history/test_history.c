@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 struct fixture {
-    struct audit audit;
+    struct check check;
     struct stage stage;
     struct summary summary;
 };
@@ -23,10 +23,10 @@ struct fixture {
 static void play(void (*scene)(struct fixture *, struct stage *))
 {
     struct fixture fixture = {0};
-    stage_init(&fixture.stage, audit_sink(&fixture.audit), NS_PER_S);
+    stage_init(&fixture.stage, check_sink(&fixture.check), NS_PER_S);
     scene(&fixture, &fixture.stage);
     summary_done(&fixture.summary);
-    audit_done(&fixture.audit);
+    check_done(&fixture.check);
 }
 
 static void add_budget(struct fixture *fixture, const char *text)
@@ -34,21 +34,21 @@ static void add_budget(struct fixture *fixture, const char *text)
     struct failure failure = {0};
     struct budget budget;
     assert_ok(budget_parse(text, &budget, &failure));
-    assert_ok(audit_add(&fixture->audit, &budget));
+    assert_ok(check_add(&fixture->check, &budget));
 }
 
 static void finish(struct fixture *fixture)
 {
     stage_finish(&fixture->stage);
-    audit_finish(&fixture->audit);
-    assert_ok(summary_build(&fixture->summary, &fixture->audit.history));
+    check_finish(&fixture->check);
+    assert_ok(summary_build(&fixture->summary, &fixture->check.history));
 }
 
 static const struct finding *finding_of(const struct fixture *fixture, const char *name)
 {
     const struct finding *found = NULL;
     for (size_t i = 0; i < fixture->summary.findings.count; i++) {
-        if (profile_has_name(fixture->summary.findings.items[i].profile, slice_of(name))) {
+        if (process_history_has_name(fixture->summary.findings.items[i].profile, slice_of(name))) {
             assert_null(found);
             found = &fixture->summary.findings.items[i];
         }
@@ -66,7 +66,7 @@ static struct process *add_sized(struct stage *stage, int32_t pid, const char *n
 {
     struct process *process = stage_add(stage, pid, name);
     stage_set_anon(process, bytes);
-    stage_set(process, COUNTER_RSS_WATERMARK, bytes);
+    stage_set(process, METRIC_RSS_WATERMARK, bytes);
     return process;
 }
 
@@ -74,18 +74,18 @@ SCENE(a_process_that_comes_back_is_the_same)
 {
     struct process *process = add_sized(stage, 5, "server", 9 * MIB);
     struct process_key key = process->key;
-    stage_set(process, COUNTER_USER_NS, 100);
+    stage_set(process, METRIC_USER_NS, 100);
     stage_sample(stage);
     stage_remove(stage, process);
     stage_sample(stage);
     process = add_sized(stage, 5, "server", 3 * MIB);
     process->key = key;
-    stage_set(process, COUNTER_USER_NS, 130);
+    stage_set(process, METRIC_USER_NS, 130);
     stage_sample(stage);
     finish(fixture);
     assert_int_equal(peak_of(fixture, "server"), 9 * MIB);
     assert_int_equal(finding_of(fixture, "server")->profile->fate, FATE_RUNNING);
-    assert_int_equal(profile_cpu_ns(finding_of(fixture, "server")->profile), 30);
+    assert_int_equal(process_history_cpu_ns(finding_of(fixture, "server")->profile), 30);
 }
 
 SCENE(late_events_go_to_the_owner_of_their_time)
@@ -124,7 +124,7 @@ SCENE(a_child_does_not_answer_for_its_parents_memory)
     stage_sample(stage);
     stage_rename(child, "ls");
     stage_set_anon(child, MIB);
-    stage_set(child, COUNTER_RSS_WATERMARK, 2 * MIB);
+    stage_set(child, METRIC_RSS_WATERMARK, 2 * MIB);
     stage_sample(stage);
     finish(fixture);
     assert_int_equal(peak_of(fixture, "java"), 900 * MIB);
@@ -176,14 +176,14 @@ SCENE(a_kill_that_is_counted_and_traced_is_one)
     assert_ok(stage->sink.kill(stage->sink.context, &kill));
     finish(fixture);
 
-    const struct kill_log *log = &fixture->audit.history.kills;
+    const struct kill_log *log = &fixture->check.history.kills;
     assert_int_equal(log->entries.count, 1);
     assert_int_equal(log->entries.items[0].victim->pid, 2);
     assert_int_equal(log->entries.items[0].victim_bytes, MIB);
     assert_int_equal(log->entries.items[0].holders[0].bytes, 9 * MIB);
-    assert_int_equal(fixture->audit.tallies.items[0].outcome, OUTCOME_BROKEN);
-    assert_int_equal(fixture->audit.tallies.items[1].outcome, OUTCOME_KEPT);
-    assert_int_equal(fixture->audit.tallies.items[2].outcome, OUTCOME_KEPT);
+    assert_int_equal(fixture->check.tallies.items[0].outcome, OUTCOME_BROKEN);
+    assert_int_equal(fixture->check.tallies.items[1].outcome, OUTCOME_KEPT);
+    assert_int_equal(fixture->check.tallies.items[2].outcome, OUTCOME_KEPT);
 }
 
 SCENE(churn_costs_bounded_memory_and_loses_nothing_notable)
@@ -197,22 +197,22 @@ SCENE(churn_costs_bounded_memory_and_loses_nothing_notable)
         stage_remove(stage, job);
         const char *name = i == 500 ? "giant" : i == 600 ? "modest" : "job";
         job = add_sized(stage, (int32_t)(10 + i % 7000), name, i == 500 ? GIB : 200 * MIB + i);
-        stage_set(job, COUNTER_THREADS, i == 600 ? 9 : 1);
+        stage_set(job, METRIC_THREADS, i == 600 ? 9 : 1);
         if (i == 100)
             leaker = add_sized(stage, 2, "leaker", MIB);
         if (i > 100 && i < 200)
             stage_set_anon(leaker, i * 100 * KIB - 9 * MIB);
         if (i == 200)
             stage_remove(stage, leaker);
-        most_profiles = MAX(most_profiles, fixture->audit.history.roster.profiles.count);
+        most_profiles = MAX(most_profiles, fixture->check.history.process_index.profiles.count);
     }
     finish(fixture);
     assert_in_range(most_profiles, 1, 2 * ROSTER_MAX_DEPARTED);
-    assert_in_range(fixture->audit.history.roster.owners.count, 1, most_profiles);
+    assert_in_range(fixture->check.history.process_index.owners.count, 1, most_profiles);
     assert_int_equal(summary_process_count(&fixture->summary), 20000);
     assert_int_equal(peak_of(fixture, "giant"), GIB);
     assert_int_equal(finding_of(fixture, "leaker")->verdict.leak_count, 1);
-    assert_int_equal(fixture->audit.tallies.items[0].outcome, OUTCOME_BROKEN);
+    assert_int_equal(fixture->check.tallies.items[0].outcome, OUTCOME_BROKEN);
 }
 
 SCENE(the_page_of_a_day_is_small_and_has_its_peak)
@@ -259,7 +259,7 @@ SCENE(extreme_figures_overflow_nothing)
         stage_add(stage, pid, "");
     for (uint64_t i = 0; i < 40; i++) {
         IDMAP_FOR_EACH (struct process, process, &stage->processes)
-            for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+            for (enum metric counter = 0; counter < METRIC_COUNT; counter++)
                 stage_set(process, counter,
                           process->key.pid % 2 ? i << 53 : random_below(&seed, UINT64_MAX));
         stage_set_used(stage, random_below(&seed, UINT64_MAX));
@@ -270,7 +270,7 @@ SCENE(extreme_figures_overflow_nothing)
     CLEANUP(buffer_done) struct buffer text = {0};
     assert_ok(summary_write_text(&fixture->summary, true, output_to_buffer(&text)));
     assert_ok(summary_write_json(&fixture->summary, output_to_buffer(&text)));
-    assert_ok(audit_write_text(&fixture->audit, true, output_to_buffer(&text)));
+    assert_ok(check_write_text(&fixture->check, true, output_to_buffer(&text)));
 }
 
 int main(void)

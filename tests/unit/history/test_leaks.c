@@ -320,17 +320,16 @@ static void judge_one(const struct shape *shape, uint64_t seed, struct score *sc
     double jitter = random_below(&draw.seed, 2) ? uniform(&draw.seed, 0, 0.01) : 0;
 
     struct series series = {0};
-    struct watch watch = {.start_ns = 1000 * NS_PER_S, .samples = draw.samples};
+    struct time_span span = {.start_ns = 1000 * NS_PER_S, .samples = draw.samples};
     for (size_t i = 0; i < draw.samples; i++) {
         double t = (double)i / (double)(draw.samples - 1);
         double bytes = base + scale * (shape->value(&draw, t) + jitter * gaussian(&draw.seed));
-        watch.end_ns =
-            watch.start_ns + i * interval_ns + random_below(&draw.seed, interval_ns / 20);
-        assert_ok(series_add(&series, SERIES_POINTS, watch.end_ns,
+        span.end_ns = span.start_ns + i * interval_ns + random_below(&draw.seed, interval_ns / 20);
+        assert_ok(series_add(&series, SERIES_POINTS, span.end_ns,
                              (int64_t)(bytes / PAGE_BYTES) * PAGE_BYTES));
     }
     struct growth growth;
-    if (trend_find_growth(&series, watch, 512 * KIB, &growth)) {
+    if (trend_find_growth(&series, span, 512 * KIB, &growth)) {
         double true_rate = scale * NS_PER_S / (double)((draw.samples - 1) * interval_ns);
         score->flagged++;
         score->rate_close += fabs(growth.per_s / true_rate - 1) <= RATE_TOLERANCE;
@@ -363,13 +362,12 @@ TEST(known_answers)
 static bool grows(double (*mib)(double second), struct growth *growth)
 {
     struct series series = {0};
-    struct watch watch = {.samples = 300};
-    for (uint64_t i = 0; i < watch.samples; i++) {
-        watch.end_ns = i * NS_PER_S;
-        assert_ok(
-            series_add(&series, SERIES_POINTS, watch.end_ns, (int64_t)(mib((double)i) * MIB)));
+    struct time_span span = {.samples = 300};
+    for (uint64_t i = 0; i < span.samples; i++) {
+        span.end_ns = i * NS_PER_S;
+        assert_ok(series_add(&series, SERIES_POINTS, span.end_ns, (int64_t)(mib((double)i) * MIB)));
     }
-    bool found = trend_find_growth(&series, watch, 512 * KIB, growth);
+    bool found = trend_find_growth(&series, span, 512 * KIB, growth);
     series_done(&series);
     return found;
 }

@@ -52,17 +52,19 @@ static int record(void **state __attribute__((unused)))
                                              .kernel_release = "6.1",
                                              .architecture = "aarch64"};
     struct failure failure = {0};
-    struct store *store = NULL;
+    struct snapshot_output *store = NULL;
     assert_ok(close(mkstemps(path, 4)));
-    assert_ok(store_open(&(struct store_options){.path = path, .force = true}, &failure, &store));
-    assert_ok(store_consumer(store).manifest(store_consumer(store).context, &manifest));
+    assert_ok(snapshot_output_open(&(struct snapshot_output_options){.path = path, .force = true},
+                                   &failure, &store));
+    assert_ok(snapshot_output_consumer(store).manifest(snapshot_output_consumer(store).context,
+                                                       &manifest));
     for (uint64_t number = 0; number < FRAMES; number++) {
         if (history[number].kind == FRAME_KEY)
-            assert_ok(store_begin_key_frame(store, 100 + number * 10));
-        write_frame(store_consumer(store), number);
+            assert_ok(snapshot_output_begin_key_frame(store, 100 + number * 10));
+        write_frame(snapshot_output_consumer(store), number);
     }
-    assert_ok(store_finish(store));
-    store_free(store);
+    assert_ok(snapshot_output_finish(store));
+    snapshot_output_free(store);
     return file_read_at(AT_FDCWD, path, MIB, &recorded);
 }
 

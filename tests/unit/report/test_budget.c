@@ -8,22 +8,22 @@ TEST(budgets_as_people_write_them)
     static const struct {
         const char *text;
         const char *glob;
-        enum metric metric;
+        enum budget_metric metric;
         enum budget_unit unit;
         double limit;
     } cases[] = {
-        {"server*:rss<=200M", "server*", METRIC_RSS, BUDGET_BYTES, 200 * MIB},
-        {" a b : PSS <= 1.5 GiB ", "a b", METRIC_PSS, BUDGET_BYTES, 1536 * MIB},
-        {"app:remote:swap<=0", "app:remote", METRIC_SWAP, BUDGET_BYTES, 0},
-        {"</script>:fds<=100", "</script>", METRIC_FDS, BUDGET_NUMBER, 100},
-        {"*:cpu<=1m30s", "*", METRIC_CPU, BUDGET_NS, 90 * NS_PER_S},
-        {"*:cpu<=150%", "*", METRIC_CPU, BUDGET_PERCENT, 150},
-        {"*:cpu<=0.5%", "*", METRIC_CPU, BUDGET_PERCENT, 0.5},
-        {"*:growth<=0", "*", METRIC_GROWTH, BUDGET_BYTES_PER_S, 0},
-        {"*:growth<=100k/s", "*", METRIC_GROWTH, BUDGET_BYTES_PER_S, 100 * KIB},
-        {"*:growth<=60M/min", "*", METRIC_GROWTH, BUDGET_BYTES_PER_S, MIB},
-        {"*:growth<=10M/10s", "*", METRIC_GROWTH, BUDGET_BYTES_PER_S, MIB},
-        {"*:kills<=0", "*", METRIC_KILLS, BUDGET_NUMBER, 0},
+        {"server*:rss<=200M", "server*", BUDGET_RSS, BUDGET_BYTES, 200 * MIB},
+        {" a b : PSS <= 1.5 GiB ", "a b", BUDGET_PSS, BUDGET_BYTES, 1536 * MIB},
+        {"app:remote:swap<=0", "app:remote", BUDGET_SWAP, BUDGET_BYTES, 0},
+        {"</script>:fds<=100", "</script>", BUDGET_FDS, BUDGET_NUMBER, 100},
+        {"*:cpu<=1m30s", "*", BUDGET_CPU, BUDGET_NS, 90 * NS_PER_S},
+        {"*:cpu<=150%", "*", BUDGET_CPU, BUDGET_PERCENT, 150},
+        {"*:cpu<=0.5%", "*", BUDGET_CPU, BUDGET_PERCENT, 0.5},
+        {"*:growth<=0", "*", BUDGET_GROWTH, BUDGET_BYTES_PER_S, 0},
+        {"*:growth<=100k/s", "*", BUDGET_GROWTH, BUDGET_BYTES_PER_S, 100 * KIB},
+        {"*:growth<=60M/min", "*", BUDGET_GROWTH, BUDGET_BYTES_PER_S, MIB},
+        {"*:growth<=10M/10s", "*", BUDGET_GROWTH, BUDGET_BYTES_PER_S, MIB},
+        {"*:kills<=0", "*", BUDGET_KILLS, BUDGET_NUMBER, 0},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct failure failure = {0};

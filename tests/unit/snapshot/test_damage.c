@@ -5,13 +5,13 @@
 #define FRAMES 5
 #define START_S 100
 
-struct tape {
+struct snapshot_file {
     struct writer *writer;
     struct buffer bytes;
     size_t frame_ends[FRAMES];
 };
 
-static void tape_done(struct tape *tape)
+static void snapshot_file_done(struct snapshot_file *tape)
 {
     writer_free(tape->writer);
     buffer_done(&tape->bytes);
@@ -19,18 +19,18 @@ static void tape_done(struct tape *tape)
 
 static int write_file(void *context, const struct file_id *id, struct slice bytes)
 {
-    return writer_file(((struct tape *)context)->writer, id, bytes);
+    return writer_file(((struct snapshot_file *)context)->writer, id, bytes);
 }
 
 static int write_frame(void *context, const struct frame *frame)
 {
-    struct tape *tape = context;
+    struct snapshot_file *tape = context;
     int result = writer_commit(tape->writer, frame);
     tape->frame_ends[frame->number] = tape->bytes.size;
     return result;
 }
 
-static struct frame_consumer begin(struct tape *tape, bool compress, uint64_t start_s)
+static struct frame_consumer begin(struct snapshot_file *tape, bool compress, uint64_t start_s)
 {
     struct placement placement = {.recording_ns = start_s * NS_PER_S,
                                   .start_ns = start_s * NS_PER_S};
@@ -39,7 +39,7 @@ static struct frame_consumer begin(struct tape *tape, bool compress, uint64_t st
     return (struct frame_consumer){.file = write_file, .commit = write_frame, .context = tape};
 }
 
-static void record(struct tape *tape, bool compress, uint64_t start_s)
+static void record(struct snapshot_file *tape, bool compress, uint64_t start_s)
 {
     struct frame_consumer consumer = begin(tape, compress, start_s);
     for (uint64_t number = 0; number < FRAMES; number++)
@@ -47,7 +47,7 @@ static void record(struct tape *tape, bool compress, uint64_t start_s)
     assert_ok(writer_finish(tape->writer, false));
 }
 
-static size_t frames_before(const struct tape *tape, size_t offset)
+static size_t frames_before(const struct snapshot_file *tape, size_t offset)
 {
     size_t count = 0;
     while (count < FRAMES && tape->frame_ends[count] <= offset)
@@ -73,7 +73,7 @@ static int assert_true_beginning(struct slice bytes, size_t least_frames,
 
 static void cut_at_every_byte(bool compress)
 {
-    CLEANUP(tape_done) struct tape tape = {0};
+    CLEANUP(snapshot_file_done) struct snapshot_file tape = {0};
     CLEANUP(transcript_done) struct transcript truth = transcript_of_history(START_S, 0, FRAMES);
     record(&tape, compress, START_S);
     for (size_t size = 0; size <= tape.bytes.size; size++) {
@@ -86,7 +86,7 @@ static void cut_at_every_byte(bool compress)
 
 static void flip_a_bit_in_every_byte(bool compress)
 {
-    CLEANUP(tape_done) struct tape tape = {0};
+    CLEANUP(snapshot_file_done) struct snapshot_file tape = {0};
     CLEANUP(transcript_done) struct transcript truth = transcript_of_history(START_S, 0, FRAMES);
     record(&tape, compress, START_S);
     uint64_t seed = 1;
@@ -123,7 +123,7 @@ TEST(zeros_after_a_power_cut_are_a_cut)
 {
     CLEANUP(transcript_done) struct transcript truth = transcript_of_history(START_S, 0, FRAMES);
     for (int compress = 0; compress <= 1; compress++) {
-        CLEANUP(tape_done) struct tape tape = {0};
+        CLEANUP(snapshot_file_done) struct snapshot_file tape = {0};
         record(&tape, compress, START_S);
         for (size_t frames = FRAMES - 1; frames > 0; frames--) {
             size_t at = tape.frame_ends[frames] - (compress ? 20 : 512);
@@ -137,7 +137,7 @@ TEST(zeros_after_a_power_cut_are_a_cut)
 static void assert_splice_refused(size_t from_frame, size_t to_frame, struct slice insert,
                                   size_t good_frames, const char *cause)
 {
-    CLEANUP(tape_done) struct tape tape = {0};
+    CLEANUP(snapshot_file_done) struct snapshot_file tape = {0};
     CLEANUP(buffer_done) struct buffer spliced = {0};
     record(&tape, false, START_S);
     size_t resume = tape.frame_ends[to_frame - 1];
@@ -160,7 +160,7 @@ TEST(lost_repeated_and_strange_frames_are_noticed)
     assert_splice_refused(4, 5, SLICE(""), 4, "frame 4 is missing");
     assert_splice_refused(3, 2, SLICE(""), 3, "frame 2 comes twice");
 
-    CLEANUP(tape_done) struct tape other = {0};
+    CLEANUP(snapshot_file_done) struct snapshot_file other = {0};
     record(&other, false, START_S + 1);
     struct slice frame = {other.bytes.data + other.frame_ends[1],
                           other.frame_ends[2] - other.frame_ends[1]};
@@ -169,7 +169,7 @@ TEST(lost_repeated_and_strange_frames_are_noticed)
 
 TEST(an_aborted_frame_is_void)
 {
-    CLEANUP(tape_done) struct tape tape = {0};
+    CLEANUP(snapshot_file_done) struct snapshot_file tape = {0};
     struct frame_consumer consumer = begin(&tape, true, START_S);
     assert_ok(writer_file(tape.writer, &(struct file_id){.kind = FILE_MEMINFO}, SLICE("void")));
     writer_abort(tape.writer);
@@ -185,7 +185,7 @@ TEST(an_aborted_frame_is_void)
 }
 
 struct slow_pipe {
-    const struct tape *tape;
+    const struct snapshot_file *tape;
     const struct transcript *got;
     size_t at;
 };
@@ -204,7 +204,7 @@ static ssize_t read_slowly(void *context, void *data, size_t size)
 TEST(frames_leave_a_pipe_as_they_arrive)
 {
     for (int compress = 0; compress <= 1; compress++) {
-        CLEANUP(tape_done) struct tape tape = {0};
+        CLEANUP(snapshot_file_done) struct snapshot_file tape = {0};
         CLEANUP(transcript_done) struct transcript got = {0};
         CLEANUP(transcript_done)
         struct transcript truth = transcript_of_history(START_S, 0, FRAMES);

@@ -11,7 +11,8 @@
 
 #define KEEP_S 40
 
-static const struct store_options rotating = {.path = "run.tar.zst", .keep_ns = KEEP_S * NS_PER_S};
+static const struct snapshot_output_options rotating = {.path = "run.tar.zst",
+                                                        .keep_ns = KEEP_S * NS_PER_S};
 static struct failure failure;
 
 static size_t count_files(const char *pattern)
@@ -40,20 +41,20 @@ static void put_file(const char *path, struct slice bytes)
     assert_ok(fd_write_all(fd, bytes));
 }
 
-static struct store *open_store(struct store_options options)
+static struct snapshot_output *open_store(struct snapshot_output_options options)
 {
-    struct store *store = NULL;
-    assert_ok(store_open(&options, &failure, &store));
-    assert_ok(store_consumer(store).manifest(store, &history_manifest));
+    struct snapshot_output *store = NULL;
+    assert_ok(snapshot_output_open(&options, &failure, &store));
+    assert_ok(snapshot_output_consumer(store).manifest(store, &history_manifest));
     return store;
 }
 
-static void play(struct store *store, uint64_t start_s, uint64_t first, uint64_t end)
+static void play(struct snapshot_output *store, uint64_t start_s, uint64_t first, uint64_t end)
 {
-    struct frame_consumer consumer = store_consumer(store);
+    struct frame_consumer consumer = snapshot_output_consumer(store);
     for (uint64_t number = first; number < end; number++) {
         if (number % HISTORY_KEY_EVERY == 0)
-            assert_ok(store_begin_key_frame(store, (start_s + number) * NS_PER_S));
+            assert_ok(snapshot_output_begin_key_frame(store, (start_s + number) * NS_PER_S));
         history_play(&consumer, start_s, number);
     }
 }
@@ -63,14 +64,14 @@ enum ending {
     STOP
 };
 
-static void record(struct store_options options, uint64_t start_s, uint64_t frames,
+static void record(struct snapshot_output_options options, uint64_t start_s, uint64_t frames,
                    enum ending ending)
 {
-    struct store *store = open_store(options);
+    struct snapshot_output *store = open_store(options);
     play(store, start_s, 0, frames);
     if (ending == STOP)
-        assert_ok(store_finish(store));
-    store_free(store);
+        assert_ok(snapshot_output_finish(store));
+    snapshot_output_free(store);
 }
 
 // In an order other than the right one.
@@ -92,13 +93,13 @@ static struct transcript replay(const char *pattern)
 
 TEST(a_file_is_replaced_only_by_force_and_only_by_a_frame)
 {
-    struct store_options options = {.path = "run.tar", .sync = true};
+    struct snapshot_output_options options = {.path = "run.tar", .sync = true};
     record(options, 1, 0, CRASH);
     assert_int_equal(count_files("*"), 0);
 
     put_file("run.tar", SLICE("old"));
-    struct store *store = NULL;
-    assert_int_equal(store_open(&options, &failure, &store), -EEXIST);
+    struct snapshot_output *store = NULL;
+    assert_int_equal(snapshot_output_open(&options, &failure, &store), -EEXIST);
     assert_contains(failure.message, "--force");
     options.force = true;
     record(options, 1, 0, CRASH);
@@ -115,7 +116,7 @@ TEST(a_file_is_replaced_only_by_force_and_only_by_a_frame)
 
 TEST(segments_hold_the_time_asked_and_not_much_more)
 {
-    struct store *store = open_store(rotating);
+    struct snapshot_output *store = open_store(rotating);
     for (uint64_t end = 1; end <= 3 * KEEP_S; end++) {
         play(store, 7, end - 1, end);
         CLEANUP(transcript_done) struct transcript got = replay("run.*.tar.zst");
@@ -125,7 +126,7 @@ TEST(segments_hold_the_time_asked_and_not_much_more)
         assert_in_range(got.frames - 1, MIN(end - 1, KEEP_S), KEEP_S * 3 / 2 + HISTORY_KEY_EVERY);
         assert_int_equal(got.aborts, 0);
     }
-    store_free(store);
+    snapshot_output_free(store);
 }
 
 static uint64_t bytes_of(const char *pattern)
@@ -145,28 +146,28 @@ static uint64_t bytes_of(const char *pattern)
 TEST(segments_fill_most_of_the_size_asked_and_never_more)
 {
     const uint64_t keep_bytes = 400 * KIB;
-    struct store *store =
-        open_store((struct store_options){.path = "run.tar", .keep_bytes = keep_bytes});
+    struct snapshot_output *store =
+        open_store((struct snapshot_output_options){.path = "run.tar", .keep_bytes = keep_bytes});
     for (uint64_t end = 1; end <= 500; end++) {
         play(store, 1, end - 1, end);
-        uint64_t least = MIN(store_bytes_written(store), keep_bytes * 3 / 4);
+        uint64_t least = MIN(snapshot_output_bytes_written(store), keep_bytes * 3 / 4);
         assert_in_range(bytes_of("run.*.tar"), least, keep_bytes);
     }
-    assert_true(store_bytes_written(store) > 2 * keep_bytes);
-    store_free(store);
+    assert_true(snapshot_output_bytes_written(store) > 2 * keep_bytes);
+    snapshot_output_free(store);
 }
 
 TEST(a_size_too_small_still_keeps_a_key_frame_period)
 {
-    record((struct store_options){.path = "run.tar", .keep_bytes = 1}, 1, 5 * HISTORY_KEY_EVERY + 1,
-           STOP);
+    record((struct snapshot_output_options){.path = "run.tar", .keep_bytes = 1}, 1,
+           5 * HISTORY_KEY_EVERY + 1, STOP);
     CLEANUP(transcript_done) struct transcript got = replay("run.*.tar");
     assert_int_equal(got.frames, HISTORY_KEY_EVERY + 1);
 }
 
 static void restart_after(enum ending ending, const char *path, bool is_kept)
 {
-    struct store_options options = {.path = path, .keep_ns = rotating.keep_ns};
+    struct snapshot_output_options options = {.path = path, .keep_ns = rotating.keep_ns};
     record(options, 1, 20, ending);
     record(options, 1000, 10, STOP);
     assert_int_equal(count_files("run.00000[123].*"), 3);
@@ -190,18 +191,18 @@ TEST(a_restart_keeps_what_a_crash_left_and_ages_out_the_rest)
 TEST(segments_of_another_boot_are_kept_but_not_joined)
 {
     record(rotating, 500, 2, CRASH);
-    struct store *store = open_store(rotating);
+    struct snapshot_output *store = open_store(rotating);
     struct manifest rebooted = history_manifest;
     rebooted.boot_id[0]++;
-    assert_ok(store_consumer(store).manifest(store, &rebooted));
+    assert_ok(snapshot_output_consumer(store).manifest(store, &rebooted));
     play(store, 1, 0, 3 * KEEP_S);
-    const char *paths[] = {"run.000001.tar.zst", store_current_path(store)};
+    const char *paths[] = {"run.000001.tar.zst", snapshot_output_current_path(store)};
     CLEANUP(transcript_done) struct transcript got = {0};
     struct frame_consumer consumer = transcript_consumer(&got);
     struct input_options options = transcript_options(&got);
     assert_int_equal(input_read(paths, 2, &options, &consumer, &failure), -EINVAL);
     assert_contains(failure.message, "run.000001.tar.zst; group 2 (another boot_id): run.");
-    store_free(store);
+    snapshot_output_free(store);
 }
 
 TEST(endless_crashes_do_not_fill_the_disk)
@@ -213,32 +214,32 @@ TEST(endless_crashes_do_not_fill_the_disk)
 
 TEST(no_other_file_is_deleted)
 {
-    record((struct store_options){.path = "run.000001.tar.zst"}, 1, 2, STOP);
+    record((struct snapshot_output_options){.path = "run.000001.tar.zst"}, 1, 2, STOP);
     put_file("run.000002.tar.zst", SLICE("notes"));
     assert_ok(symlink("run.000004.tar.zst", "run.000003.tar.zst"));
-    struct store *store = open_store(rotating);
+    struct snapshot_output *store = open_store(rotating);
     play(store, 10, 0, 20);
-    assert_string_equal(store_current_path(store), "run.000005.tar.zst");
+    assert_string_equal(snapshot_output_current_path(store), "run.000005.tar.zst");
     put_file("run.000004.tar.zst", SLICE("put in its place"));
     put_file("run.000006.tar.zst", SLICE("in the way"));
     play(store, 10, 20, 5 * KEEP_S);
-    store_free(store);
+    snapshot_output_free(store);
     assert_int_equal(count_files("run.00000[12346].tar.zst"), 5);
     assert_int_equal(count_files("run.00000[57].tar.zst"), 0);
 }
 
 TEST(a_second_recorder_is_refused)
 {
-    const struct store_options forced = {.path = "one.tar", .force = true};
-    const struct store_options *both[] = {&rotating, &forced};
+    const struct snapshot_output_options forced = {.path = "one.tar", .force = true};
+    const struct snapshot_output_options *both[] = {&rotating, &forced};
     for (size_t i = 0; i < COUNT_OF(both); i++) {
-        struct store *store = open_store(*both[i]);
+        struct snapshot_output *store = open_store(*both[i]);
         play(store, 1, 0, 20);
-        struct store *second = NULL;
+        struct snapshot_output *second = NULL;
         failure.message[0] = '\0';
-        assert_int_equal(store_open(both[i], &failure, &second), -EBUSY);
+        assert_int_equal(snapshot_output_open(both[i], &failure, &second), -EBUSY);
         assert_contains(failure.message, "another proctape");
-        store_free(store);
+        snapshot_output_free(store);
     }
     CLEANUP(transcript_done) struct transcript got = replay("one.tar");
     assert_int_equal(got.frames, 20);
