@@ -45,7 +45,7 @@ struct outputs {
     }
 
 BROADCAST(manifest, manifest)
-BROADCAST(sample, sample)
+BROADCAST(sample, frame_changes)
 BROADCAST(ftrace, ftrace_batch)
 BROADCAST(derived, derived_counter)
 BROADCAST(kill, kill)
