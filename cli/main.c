@@ -2,8 +2,10 @@
 #include "cli/message.h"
 #include "cli/suggest.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static const struct command *const commands[] = {
     &record_command, &replay_command,  &report_command, &diff_command,
@@ -75,8 +77,20 @@ static void ignore_signal(int number)
     (void)number;
 }
 
+// Or a file of ours would take the number, and messages would land in it. Each is opened the wrong
+// way round, so that using it still fails.
+static void fill_closed_standard_descriptors(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        int mode = fd == STDIN_FILENO ? O_WRONLY : O_RDONLY;
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", mode | O_CLOEXEC) < 0)
+            return;
+    }
+}
+
 int main(int argc, char **argv)
 {
+    fill_closed_standard_descriptors();
     if (argc < 2) {
         print_overview(stderr);
         return EXIT_USAGE;
@@ -105,9 +119,11 @@ int main(int argc, char **argv)
     if (command->reads_input && arguments.operands.count == 0)
         return usage_error(&arguments, "no INPUT given");
 
-    // A closed pipe or a file size limit is then an error from write. Unlike SIG_IGN, a handler
-    // is not passed on to a COMMAND.
-    signal(SIGPIPE, ignore_signal);
+    // A file size limit is then an error from write. So is a closed pipe for the recorder, which
+    // has a snapshot to finish; the others end by the signal, as filters do. Unlike SIG_IGN, a
+    // handler is not passed on to a COMMAND.
+    if (command == &record_command)
+        signal(SIGPIPE, ignore_signal);
     signal(SIGXFSZ, ignore_signal);
     message_set_quiet(arguments_has(&arguments, "quiet"));
     status = command->run(&arguments);

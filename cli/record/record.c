@@ -179,14 +179,6 @@ static bool writes_to_stdout(const struct plan *plan)
            (plan->trace_path && strcmp(plan->trace_path, "-") == 0);
 }
 
-// Or a file of ours would take the number, and messages would land in it.
-static void fill_closed_standard_descriptors(void)
-{
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY | O_CLOEXEC) < 0)
-            return;
-}
-
 static int run(const struct arguments *arguments)
 {
     struct failure failure = {0};
@@ -195,7 +187,6 @@ static int run(const struct arguments *arguments)
     int status = plan_read(arguments, plan);
     if (status != EXIT_DONE)
         return status;
-    fill_closed_standard_descriptors();
     int result = waiter_init(&session.waiter);
     if (result < 0)
         return message_failure(&failure, failure_set_errno(&failure, result, "cannot set a timer"));

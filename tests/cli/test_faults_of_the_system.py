@@ -41,15 +41,12 @@ class Shortages(ProgramTest):
             self.assertTrue(again.stdout)
             self.assertEqual(again.stdout, (self.scratch / "live").read_bytes())
 
-    def test_a_closed_pipe_ends_each_command(self) -> None:
-        self.proctape(*FROM_FOLDER, "--count=2", "-s", "run.tar")
-        commands = [[*FROM_FOLDER, "-s", "-"], [*FROM_FOLDER, "-o", "-"], ["report", "run.tar"]]
-        commands += [["replay", "run.tar", f"--format={x}"] for x in ["perfetto", "json", "csv"]]
+    def test_a_closed_pipe_is_an_error_for_the_recorder(self) -> None:
         reader, writer = os.pipe()
         os.close(reader)
         self.addCleanup(os.close, writer)
-        for command in commands:
-            done = self.proctape(*command, stdout=writer, status=3)
+        for option in ["-s", "-o"]:
+            done = self.proctape(*FROM_FOLDER, option, "-", stdout=writer, status=3)
             self.assert_one_error(done.stderr, errno.EPIPE, "standard output")
 
     @in_pid_namespace
