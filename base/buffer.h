@@ -43,8 +43,11 @@ static inline struct slice buffer_slice(const struct buffer *buffer)
 
 // Gives 0, or a negative errno with the list unchanged.
 #define LIST_PUSH(list, ...)                                                                       \
-    (LIST_RESERVE(list, (list)->count + 1) < 0                                                     \
-         ? -ENOMEM                                                                                 \
-         : ((list)->items[(list)->count++] = (__VA_ARGS__), 0))
+    __extension__({                                                                                \
+        int push_result = LIST_RESERVE(list, (list)->count + 1);                                   \
+        if (push_result == 0)                                                                      \
+            (list)->items[(list)->count++] = (__VA_ARGS__);                                        \
+        push_result;                                                                               \
+    })
 
 MUST_CHECK int list_reserve(void *items_pointer, size_t *capacity, size_t needed, size_t item_size);
