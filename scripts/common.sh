@@ -45,6 +45,16 @@ build() {
     ninja --quiet -C "build/$1"
 }
 
+# Lists the tests that a log shows as skipped, which meson and unittest count as passed. In CI that
+# is a failure, unless tests/expected_skips.txt has the reason.
+report_skips() {
+    local skips unexpected
+    skips=$(grep -aE "\.\.\. skipped '|^\[  SKIPPED \] [a-z]" "$1" | sort -u) || return 0
+    printf 'SKIPPED: %s tests\n%s\n' "$(wc -l <<<"$skips")" "$skips"
+    unexpected=$(grep -vFf <(grep -v '^#' tests/expected_skips.txt) <<<"$skips") || return 0
+    [ -z "${CI:-}" ] || die "these may not be skipped in CI:"$'\n'"$unexpected"
+}
+
 # The optimised program, as build/release/cli/proctape, with the workloads that tests start.
 build_release() {
     build release -Dtests=disabled

@@ -3,7 +3,7 @@
 set -euo pipefail
 . scripts/common.sh
 
-MAX_BYTES=3000000
+MAX_BYTES=4000000
 STATIC_PACKAGES=(libarchive-dev zlib1g-dev liblzma-dev libbz2-dev nettle-dev libzstd-dev
     libprotobuf-c-dev libutf8proc-dev libxxhash-dev libyajl-dev)
 

@@ -20,9 +20,7 @@ scripts/dist.sh
 export PROCTAPE_KIT PYTHONDONTWRITEBYTECODE=1
 export PROCTAPE_BUILD=$PWD/build/external PROCTAPE_DIST=$PWD/dist
 export PROCTAPE=$PROCTAPE_BUILD/cli/proctape
-cd tests
-if [ $# -gt 0 ]; then
-    python3 -m unittest -v "${@/#/external.test_}"
-else
-    python3 -m unittest discover -v -s external -t .
-fi
+tests=(discover -s external -t .)
+[ $# = 0 ] || tests=("${@/#/external.test_}")
+(cd tests && python3 -m unittest "${tests[@]}" -v) 2>&1 | tee build/external/log
+report_skips build/external/log

@@ -23,7 +23,7 @@ step clang-format
 sources .c .h | xargs clang-format --dry-run -Werror
 
 step shellcheck
-sources .sh .bash | xargs shellcheck -x dev .ci/run tests/external/one_thread/*
+sources .sh .bash | xargs shellcheck -x dev .ci/run
 
 step actionlint
 # Debian 12 has no package of it.
@@ -48,6 +48,10 @@ if grep -rnE --include='*.[ch]' \
     grep -rnE --include='*.[ch]' \
         '\b([mc]alloc|realloc|sscanf|ato[il]|strto[a-z]+|strcpy|sprintf)\(|<ctype.h>' parsers; then
     die "parsers/ and engine/ do no I/O, and parsers/ neither allocates nor scans with libc"
+fi
+# Numbers and order must be the same in every locale. A terminal's character set is another matter.
+if sources .c .h | xargs grep -n '\bsetlocale(' | grep -v 'setlocale(LC_CTYPE,'; then
+    die "setlocale is for LC_CTYPE alone"
 fi
 
 for compiler in gcc clang; do

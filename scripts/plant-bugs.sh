@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# plant-bugs [NAME...]  plants each bug of scripts/bugs.txt in a copy; the tests must catch it
+# plant-bugs [--quick | NAME...]  plants the bugs of scripts/bugs.txt in a copy; the tests must catch it
 set -euo pipefail
 . scripts/common.sh
 
@@ -7,6 +7,8 @@ BUGS=$PWD/scripts/bugs.txt
 COPY=build/plant-bugs
 BUILD=build/sanitize
 LOG=$PWD/$COPY.log
+# For CI: one each for a fuzz corpus, a unit test and an end-to-end test.
+QUICK=(page-bound-dropped reused-pid-inherits checksum-unchecked)
 # What the end-to-end tests start. Meson builds the other tests as they are named.
 PROGRAMS=(cli/proctape tests/unit/faults/proctape_with_{faults,small_limits}
     tests/workloads/{puppet,leaky_shop})
@@ -19,7 +21,6 @@ enter_copy() {
     cd $COPY
     configure sanitize -Dtests=enabled -Db_sanitize=address,undefined -Db_lundef=false \
         -Doptimization=0 -Ddebug=false -Dc_args=-fno-sanitize-recover=all
-    meson setup --reconfigure $BUILD >"$LOG" # it lists some folders only when it configures
 }
 
 compile() {
@@ -46,8 +47,6 @@ require_sound() {
 try_bug() {
     local name=$1 file=$2 old=$3 new=$4 likely=$5 text catcher
     text=$(<"$file")
-    [[ $text == *"$old"* && $text != *"$old"*"$old"* ]] ||
-        die "$name: $file does not have this exactly once: $old"
     printf '%s\n' "${text%%"$old"*}$new${text#*"$old"}" >"$file"
     compile || die "$name does not compile; see $LOG"
     catcher=$(first_failure "$likely")
@@ -63,9 +62,19 @@ try_bug() {
     printf '%-28s %-32s caught by %s\n' "$name" "$file" "$catcher"
 }
 
+require_applies() {
+    local name=$1 file=$2 old=$3 text
+    text=$(<"$file")
+    [[ $text == *"$old"* && $text != *"$old"*"$old"* ]] ||
+        die "$name: $file does not have this exactly once: $old"
+}
+
+# Whichever are planted, every bug must still apply.
+[ "${1:-}" != --quick ] || set -- "${QUICK[@]}"
 bugs=()
 likely_tests=()
 while read -r name file likely && read -r _ old && read -r _ new; do
+    require_applies "$name" "$file" "$old"
     if [ $# = 0 ] || [[ " $* " == *" $name "* ]]; then
         bugs+=("$name" "$file" "$old" "$new" "$likely")
         [[ " ${likely_tests[*]} " == *" $likely "* ]] || likely_tests+=("$likely")

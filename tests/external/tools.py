@@ -6,7 +6,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from support.program import TESTS, ProgramTest
+from support.program import ProgramTest
 
 KIT = Path(os.environ["PROCTAPE_KIT"])
 SAMPLES = KIT / "samples"
@@ -32,7 +32,6 @@ class ExternalTest(ProgramTest):
         """Runs a script on a copy of the scratch folder. What it leaves in out/ comes back."""
         command = [KIT / "tools/run-in-guest", "--arch", arch, "--kernel", kernel]
         command += ["--timeout", "600", self.scratch, script]
-        env = {**os.environ, "PATH": f"{TESTS}/external/one_thread:{os.environ['PATH']}"}
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace", env=env)
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
         return done.stdout + done.stderr
