@@ -7,6 +7,7 @@ report_sources = files(
   'diff/comparison.c',
   'diff/comparison_json.c',
   'diff/comparison_text.c',
+  'findings.c',
   'json_parts.c',
   'screen.c',
   'summary/blind_spots.c',

@@ -12,7 +12,7 @@ MUST_CHECK int summary_write_json(const struct summary *summary, struct output o
 // The parts of that JSON, for the page: every member but "processes", and a process's own.
 void summary_json_overview(struct json *json, const struct summary *summary);
 void summary_json_process(struct json *json, const struct summary *summary,
-                          const struct finding *finding);
+                          const struct process_summary *row);
 
 MUST_CHECK int comparison_write_text(const struct comparison *comparison, bool color,
                                      struct output output);

@@ -64,21 +64,21 @@ static void write_grown_mappings(struct json *json, const mapping_changes *all)
 }
 
 static void write_charts(struct json *json, const struct history *history,
-                         const struct finding *finding)
+                         const struct process_summary *row)
 {
-    const struct metric_history *gauges = finding->profile->gauges;
+    const struct metric_history *gauges = row->profile->gauges;
     json_object_open(json, "series");
     write_series(json, "memory", history, &gauges[GAUGE_MEMORY].series, true);
     if (gauges[GAUGE_SWAP].peak > 0)
         write_series(json, "swap", history, &gauges[GAUGE_SWAP].series, true);
-    for (size_t i = 0; i < finding->verdict.leak_count; i++) {
-        const struct leak *leak = &finding->verdict.leaks[i];
+    for (size_t i = 0; i < row->verdict.leak_count; i++) {
+        const struct leak *leak = &row->verdict.leaks[i];
         if (leak->gauge == GAUGE_GPU || !gauge_is_bytes(leak->gauge))
             write_series(json, leak->kind, history, &gauges[leak->gauge].series,
                          gauge_is_bytes(leak->gauge));
     }
     json_object_close(json);
-    write_grown_mappings(json, &finding->mappings);
+    write_grown_mappings(json, &row->mappings);
 }
 
 static bool is_among(const struct top_list *leaders, const struct process_history *profile)
@@ -99,7 +99,7 @@ static bool is_early_victim(const struct kill_log *log, const struct process_his
 
 static bool deserves_chart(const struct summary *summary, size_t rank)
 {
-    const struct process_history *profile = summary->findings.items[rank].profile;
+    const struct process_history *profile = summary->processes.items[rank].profile;
     bool leads = rank < summary->leak_count ? rank < MAX_CHARTED_LEAKS
                                             : rank - summary->leak_count < MAX_CHARTED_OTHERS;
     return profile->gauges[GAUGE_MEMORY].known &&
@@ -110,18 +110,18 @@ static bool deserves_chart(const struct summary *summary, size_t rank)
 static void write_processes(struct json *json, const struct summary *summary)
 {
     json_array_open(json, "processes");
-    for (size_t rank = 0; rank < summary->findings.count; rank++) {
-        const struct finding *finding = &summary->findings.items[rank];
+    for (size_t rank = 0; rank < summary->processes.count; rank++) {
+        const struct process_summary *row = &summary->processes.items[rank];
         bool is_charted = deserves_chart(summary, rank);
-        if (rank >= MAX_ROWS && !is_charted && !is_among(&summary->cpu_users, finding->profile))
+        if (rank >= MAX_ROWS && !is_charted && !is_among(&summary->cpu_users, row->profile))
             continue;
-        struct slice arguments = buffer_slice(&finding->profile->arguments);
+        struct slice arguments = buffer_slice(&row->profile->arguments);
         arguments.size = MIN(arguments.size, MAX_COMMAND_BYTES);
         json_object_open(json, NULL);
-        summary_json_process(json, summary, finding);
+        summary_json_process(json, summary, row);
         json_arguments(json, "arguments", arguments);
         if (is_charted)
-            write_charts(json, summary->history, finding);
+            write_charts(json, summary->history, row);
         json_object_close(json);
     }
     json_array_close(json);

@@ -6,9 +6,10 @@
 
 void summary_done(struct summary *summary)
 {
-    for (size_t i = 0; i < summary->findings.count; i++)
-        free(summary->findings.items[i].mappings.items);
-    free(summary->findings.items);
+    for (size_t i = 0; i < summary->processes.count; i++)
+        free(summary->processes.items[i].mappings.items);
+    free(summary->processes.items);
+    findings_done(&summary->findings);
 }
 
 int64_t summary_cpu_ns(const struct summary *summary, const struct process_history *profile)
@@ -28,7 +29,7 @@ double summary_cpu_percent(const struct summary *summary, const struct process_h
 
 uint64_t summary_process_count(const struct summary *summary)
 {
-    return summary->findings.count + summary->history->process_index.forgotten;
+    return summary->processes.count + summary->history->process_index.forgotten;
 }
 
 static int64_t peak_of(const struct process_history *profile)
@@ -36,10 +37,10 @@ static int64_t peak_of(const struct process_history *profile)
     return profile->gauges[GAUGE_RSS].peak;
 }
 
-static int compare_findings(const void *a, const void *b)
+static int compare_processes(const void *a, const void *b)
 {
-    const struct finding *left = a;
-    const struct finding *right = b;
+    const struct process_summary *left = a;
+    const struct process_summary *right = b;
     int order = ORDER_DESCENDING(left->verdict.leak_count > 0, right->verdict.leak_count > 0);
     if (order == 0)
         order = ORDER_DESCENDING(left->verdict.leaked_bytes, right->verdict.leaked_bytes);
@@ -80,9 +81,9 @@ static void drop_clean_files(mapping_changes *changes)
 }
 
 // What grew during start-up, and code that was paged in, would lead away from a leak.
-static int find_mappings(struct finding *finding)
+static int find_mappings(struct process_summary *row)
 {
-    const struct verdict *verdict = &finding->verdict;
+    const struct verdict *verdict = &row->verdict;
     uint64_t start_ns = verdict->leaked_bytes > 0 ? UINT64_MAX : 0;
     bool is_all_private = verdict->leaked_bytes > 0;
     for (size_t i = 0; i < verdict->leak_count; i++) {
@@ -92,27 +93,26 @@ static int find_mappings(struct finding *finding)
             is_all_private &= leak->gauge == GAUGE_PRIVATE;
         }
     }
-    const struct mapping_log *log = &finding->profile->mappings;
+    const struct mapping_log *log = &row->profile->mappings;
     const struct mapping_reading *from = mapping_log_since(log, start_ns);
-    finding->mappings_from_ns = from->ts_ns;
-    int result =
-        mapping_sizes_compare(&from->sizes, &mapping_log_last(log)->sizes, &finding->mappings);
+    row->mappings_from_ns = from->ts_ns;
+    int result = mapping_sizes_compare(&from->sizes, &mapping_log_last(log)->sizes, &row->mappings);
     if (is_all_private)
-        drop_clean_files(&finding->mappings);
+        drop_clean_files(&row->mappings);
     return result;
 }
 
-static int add_finding(struct summary *summary, const struct process_history *profile)
+static int add_process(struct summary *summary, const struct process_history *profile)
 {
-    struct finding finding = {.profile = profile,
-                              .verdict = verdict_for(profile, history_length_ns(summary->history))};
-    int result = find_mappings(&finding);
+    struct process_summary row = {
+        .profile = profile, .verdict = verdict_for(profile, history_length_ns(summary->history))};
+    int result = find_mappings(&row);
     if (result == 0)
-        result = LIST_PUSH(&summary->findings, finding);
+        result = LIST_PUSH(&summary->processes, row);
     if (result < 0)
-        free(finding.mappings.items);
-    summary->leak_count += finding.verdict.leak_count > 0;
-    summary->any_judged |= finding.verdict.judged;
+        free(row.mappings.items);
+    summary->leak_count += row.verdict.leak_count > 0;
+    summary->any_judged |= row.verdict.judged;
     return result;
 }
 
@@ -120,16 +120,16 @@ int summary_build(struct summary *summary, const struct history *history)
 {
     summary->history = history;
     for (size_t i = 0; i < history->process_index.profiles.count; i++) {
-        int result = add_finding(summary, history->process_index.profiles.items[i]);
+        int result = add_process(summary, history->process_index.profiles.items[i]);
         if (result < 0)
             return result;
     }
-    if (summary->findings.count > 0)
-        qsort(summary->findings.items, summary->findings.count, sizeof(struct finding),
-              compare_findings);
+    if (summary->processes.count > 0)
+        qsort(summary->processes.items, summary->processes.count, sizeof(struct process_summary),
+              compare_processes);
     summary->cpu_is_lifelong = history->span.samples == 1;
-    for (size_t i = 0; i < summary->findings.count; i++) {
-        const struct process_history *profile = summary->findings.items[i].profile;
+    for (size_t i = 0; i < summary->processes.count; i++) {
+        const struct process_history *profile = summary->processes.items[i].profile;
         top_list_offer(&summary->peaks, profile, peak_of(profile));
         top_list_offer(&summary->cpu_users, profile, summary_cpu_ns(summary, profile));
     }

@@ -3,9 +3,10 @@
 
 #include "history/leak/verdict.h"
 #include "history/top_list.h"
+#include "report/findings.h"
 #include "report/summary/blind_spots.h"
 
-struct finding {
+struct process_summary {
     const struct process_history *profile;
     struct verdict verdict;
     mapping_changes mappings;  // up to the last reading
@@ -21,8 +22,13 @@ struct balance {
 };
 
 struct summary {
+    // The caller may set these, for the commands that findings suggest. None for a live view.
+    const char *const *inputs;
+    size_t input_count;
+
     const struct history *history;
-    LIST(struct finding) findings; // suspected leaks, the largest first; then by peak RSS
+    finding_list findings;                  // the most important first; none when all is well
+    LIST(struct process_summary) processes; // suspected leaks, the largest first; then by peak RSS
     size_t leak_count;
     bool any_judged;
     struct top_list peaks; // of profiles, as is the next

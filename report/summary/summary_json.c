@@ -166,10 +166,10 @@ static void write_memory(struct json *json, const struct history *history,
 }
 
 void summary_json_process(struct json *json, const struct summary *summary,
-                          const struct finding *finding)
+                          const struct process_summary *row)
 {
-    const struct process_history *profile = finding->profile;
-    const struct verdict *verdict = &finding->verdict;
+    const struct process_history *profile = row->profile;
+    const struct verdict *verdict = &row->verdict;
     json_identity(json, profile);
     json_bool(json, "leak", verdict->leak_count > 0);
     json_decimal(json, "growth_kb_per_s", verdict->bytes_per_s / KIB);
@@ -210,17 +210,17 @@ int summary_write_json(const struct summary *summary, struct output output)
     json_object_open(json, NULL);
     summary_json_overview(json, summary);
     json_array_open(json, "processes");
-    for (size_t i = 0; i < summary->findings.count; i++) {
-        const struct finding *finding = &summary->findings.items[i];
+    for (size_t i = 0; i < summary->processes.count; i++) {
+        const struct process_summary *row = &summary->processes.items[i];
         json_object_open(json, NULL);
-        summary_json_process(json, summary, finding);
-        json_arguments(json, "arguments", buffer_slice(&finding->profile->arguments));
-        if (finding->profile->mappings.count > 0) {
-            write_moment(json, "mappings_from_s", summary->history, finding->mappings_from_ns);
-            json_mapping_changes(json, &finding->mappings);
+        summary_json_process(json, summary, row);
+        json_arguments(json, "arguments", buffer_slice(&row->profile->arguments));
+        if (row->profile->mappings.count > 0) {
+            write_moment(json, "mappings_from_s", summary->history, row->mappings_from_ns);
+            json_mapping_changes(json, &row->mappings);
         }
-        if (finding->profile->frequencies.shares.count > 0)
-            write_frequencies(json, summary, finding->profile);
+        if (row->profile->frequencies.shares.count > 0)
+            write_frequencies(json, summary, row->profile);
         json_object_close(json);
     }
     json_array_close(json);

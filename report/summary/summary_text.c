@@ -99,17 +99,17 @@ static void show_course(const struct sheet *sheet, const struct process_history 
                       words_for_moment(history, end_ns).text);
 }
 
-static void show_leak(const struct sheet *sheet, const struct finding *finding)
+static void show_leak(const struct sheet *sheet, const struct process_summary *row)
 {
     struct screen *screen = sheet->screen;
-    const struct process_history *profile = finding->profile;
-    const struct verdict *verdict = &finding->verdict;
+    const struct process_history *profile = row->profile;
+    const struct verdict *verdict = &row->verdict;
     screen_table_row(screen, profile);
     for (size_t i = 0; i < verdict->leak_count; i++)
         show_growth(sheet, &verdict->leaks[i]);
 
-    for (size_t i = 0; i < MIN(finding->mappings.count, (sheet->rows + 1) / 2); i++) {
-        const struct mapping_change *mapping = &finding->mappings.items[i];
+    for (size_t i = 0; i < MIN(row->mappings.count, (sheet->rows + 1) / 2); i++) {
+        const struct mapping_change *mapping = &row->mappings.items[i];
         int64_t grew = mapping->after - mapping->before;
         if (verdict->leaked_bytes == 0 || grew < verdict->leaked_bytes / 20)
             break;
@@ -135,7 +135,7 @@ static void show_leaks(const struct sheet *sheet)
     screen_table_head(sheet->screen, STYLE_BAD, "Suspected leaks");
     screen_styled(sheet->screen, STYLE_FAINT, "%12s%15s  %s\n", "GREW", "RATE", "KIND");
     for (size_t i = 0; i < MIN(summary->leak_count, sheet->leak_rows); i++)
-        show_leak(sheet, &summary->findings.items[i]);
+        show_leak(sheet, &summary->processes.items[i]);
     show_rest(sheet, summary->leak_count, sheet->leak_rows);
 }
 

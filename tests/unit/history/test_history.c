@@ -44,13 +44,13 @@ static void finish(struct fixture *fixture)
     assert_ok(summary_build(&fixture->summary, &fixture->check.history));
 }
 
-static const struct finding *finding_of(const struct fixture *fixture, const char *name)
+static const struct process_summary *finding_of(const struct fixture *fixture, const char *name)
 {
-    const struct finding *found = NULL;
-    for (size_t i = 0; i < fixture->summary.findings.count; i++) {
-        if (process_history_has_name(fixture->summary.findings.items[i].profile, slice_of(name))) {
+    const struct process_summary *found = NULL;
+    for (size_t i = 0; i < fixture->summary.processes.count; i++) {
+        if (process_history_has_name(fixture->summary.processes.items[i].profile, slice_of(name))) {
             assert_null(found);
-            found = &fixture->summary.findings.items[i];
+            found = &fixture->summary.processes.items[i];
         }
     }
     assert_non_null(found);
