@@ -62,6 +62,8 @@ static int take_file(void *context, const struct file_id *id, struct slice bytes
     int result;
     if (file_kinds[id->kind].max_bytes == 0)
         return 0; // a folder
+    if (scope == SCOPE_LOG || scope == SCOPE_CGROUP)
+        return 0;
     if (scope == SCOPE_FTRACE)
         result = tracing_file(engine->tracing, id, bytes, &error);
     else if (scope == SCOPE_MACHINE)

@@ -6,8 +6,6 @@
 
 #define ALL_FILES UINT64_MAX
 
-_Static_assert(FILE_KIND_COUNT <= 64, "a set has a bit for each kind");
-
 struct file_set {
     uint64_t held;
     uint64_t fresh; // arrived in the open frame
@@ -16,8 +14,8 @@ struct file_set {
 // A file that did not parse replaces the one before it all the same.
 static inline void file_set_arrive(struct file_set *set, enum file_kind kind, bool usable)
 {
-    set->fresh |= BIT(kind);
-    set->held = usable ? set->held | BIT(kind) : set->held & ~BIT(kind);
+    set->fresh |= file_kind_bit(kind);
+    set->held = usable ? set->held | file_kind_bit(kind) : set->held & ~file_kind_bit(kind);
 }
 
 static inline void file_set_forget(struct file_set *set, uint64_t kinds)
@@ -27,5 +25,5 @@ static inline void file_set_forget(struct file_set *set, uint64_t kinds)
 
 static inline bool file_set_has(const struct file_set *set, enum file_kind kind)
 {
-    return set->held & BIT(kind);
+    return set->held & file_kind_bit(kind);
 }

@@ -16,7 +16,26 @@ enum note_kind {
     NOTE_ERROR,   // the same, because reading failed; `value` is Linux's errno
     NOTE_READ_AT, // this frame repeats bytes that were read at `value` ns
     NOTE_ENTRIES, // the folder has `value` entries
+    NOTE_STUCK,   // a read of the file, begun at `value` ns, has not returned; old bytes stand
+    NOTE_GAP,     // samples are missing before this frame; `value` is the cause, and `id` is unused
 };
+
+enum gap_cause {
+    GAP_UNKNOWN,
+    GAP_STARVED,      // the recorder was not given a CPU, or was waiting for memory
+    GAP_STOPPED,      // by a signal or a frozen cgroup
+    GAP_SUSPENDED,    // the machine slept
+    GAP_SLOW_SAMPLE,  // the sample before took longer than the interval
+    GAP_SLOW_OUTPUT,  // a write blocked
+    GAP_DISK_FULL,    // samples were taken, but could not be stored
+    GAP_NO_RESOURCES, // the machine was out of memory or of open files
+    GAP_RESTART,      // a reader finds this and the next two, between segments
+    GAP_REBOOT,
+    GAP_MISSING_FRAMES,
+    GAP_CAUSE_COUNT
+};
+
+extern const char *const gap_cause_names[GAP_CAUSE_COUNT];
 
 struct frame_note {
     enum note_kind kind;
@@ -41,9 +60,10 @@ struct frame {
     size_t note_count;
 };
 
-// Gets the manifest once, then for each frame its files in any order, each at most once, and
-// commit or abort. Only a key frame comes first or follows an abort. Arguments are borrowed for
-// the call. A negative errno stops the producer, which returns it.
+// Gets the manifest, then for each frame its files in any order, each at most once, and commit or
+// abort. A later segment may bring its own manifest, between frames. Only a key frame follows a
+// manifest or an abort. Arguments are borrowed for the call. A negative errno stops the producer,
+// which returns it.
 struct frame_consumer {
     int (*manifest)(void *context, const struct manifest *manifest);
     int (*file)(void *context, const struct file_id *id, struct slice bytes);

@@ -1,6 +1,8 @@
 frame_sources = files(
   'file_id.c',
+  'file_kinds.c',
   'file_tree.c',
+  'frame.c',
 )
 
 frame_deps = [base_dep, parsers_dep]

@@ -4,7 +4,7 @@
 
 #include <xxhash.h>
 
-#define NUMBER_BITS 29
+#define NUMBER_BITS 28
 
 static void made_file_done(void *value)
 {
@@ -26,7 +26,7 @@ static uint64_t key_of(struct file_id id)
     uint64_t number = (uint64_t)id.number;
     if (id.kind == FILE_FTRACE_FORMAT)
         number = XXH3_64bits(id.event.data, id.event.size) % BIT(NUMBER_BITS);
-    return ((uint64_t)id.pid << 6 | id.kind) << NUMBER_BITS | number;
+    return ((uint64_t)id.pid << 8 | id.kind) << NUMBER_BITS | number;
 }
 
 struct made_file *made_files_find(const struct made_files *files, struct file_id id)

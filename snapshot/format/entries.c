@@ -3,11 +3,13 @@
 #include "base/input_limits.h"
 #include "snapshot/format/fields.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <xxhash.h>
 
 // clang-format off
 #define NUMBER(type, name, most) {#name, FIELD_NUMBER, offsetof(struct type, name), most}
+#define SIGNED(type, name) {#name, FIELD_SIGNED, offsetof(struct type, name), INT64_MAX}
 #define CHECKSUM(type, name) {#name, FIELD_CHECKSUM, offsetof(struct type, name), UINT64_MAX}
 #define FLAG(type, name) {#name, FIELD_FLAG, offsetof(struct type, name), 1}
 #define TEXT(name) \
@@ -23,7 +25,20 @@ static const struct field placement_fields[] = {
 };
 
 // These may change between segments that are joined.
-static const struct field label_fields[] = {TEXT(writer), TEXT(host), {0}};
+static const struct field label_fields[] = {
+    TEXT(writer),
+    TEXT(host),
+    NUMBER(manifest, trace_level, UINT64_MAX),
+    FLAG(manifest, cgroups),
+    FLAG(manifest, kernel_log),
+    NUMBER(manifest, kernel_log_error, INT16_MAX),
+    NUMBER(manifest, recorder_pid, INT32_MAX),
+    FLAG(manifest, inner_pid_namespace),
+    FLAG(manifest, inner_cgroup_namespace),
+    SIGNED(manifest, boottime_offset_ns),
+    FLAG(manifest, page_bytes_guessed),
+    {0},
+};
 
 static const struct field manifest_fields[] = {
     TEXT(boot_id),
@@ -44,6 +59,7 @@ static const struct field manifest_fields[] = {
     FLAG(manifest, fds),
     FLAG(manifest, time_in_state),
     FLAG(manifest, gpu),
+    FLAG(manifest, io),
     FLAG(manifest, redact),
     FLAG(manifest, foreign),
     TEXT(selection),
@@ -88,10 +104,8 @@ static const char *const frame_kinds[] = {
 };
 
 static const char *const note_kinds[] = {
-    [NOTE_GONE] = "gone",
-    [NOTE_ERROR] = "error",
-    [NOTE_READ_AT] = "read_at",
-    [NOTE_ENTRIES] = "entries",
+    [NOTE_GONE] = "gone",       [NOTE_ERROR] = "error", [NOTE_READ_AT] = "read_at",
+    [NOTE_ENTRIES] = "entries", [NOTE_STUCK] = "stuck", [NOTE_GAP] = "gap",
 };
 
 static int find_word(const char *const *words, size_t count, struct slice word)
@@ -155,6 +169,10 @@ const char *manifest_difference(const struct manifest *a, const struct manifest 
 
 static int print_note(const struct frame_note *note, struct buffer *text)
 {
+    if (note->kind == NOTE_GAP) {
+        assert(note->value < GAP_CAUSE_COUNT);
+        return buffer_printf(text, "%s %s\n", note_kinds[NOTE_GAP], gap_cause_names[note->value]);
+    }
     char path[FILE_PATH_SIZE];
     file_id_format(&note->id, path);
     if (note->kind == NOTE_GONE)
@@ -182,6 +200,11 @@ int frame_entry_print(const struct frame_entry *entry, struct buffer *text)
 static int take_note(enum note_kind kind, struct slice rest, struct note_list *storage)
 {
     struct frame_note note = {.kind = kind};
+    if (kind == NOTE_GAP) {
+        int cause = find_word(gap_cause_names, GAP_CAUSE_COUNT, fields_split(&rest, ' '));
+        note.value = cause < 0 ? GAP_UNKNOWN : (uint64_t)cause;
+        return LIST_PUSH(&storage->notes, note);
+    }
     if (!file_id_parse(fields_split(&rest, ' '), &note.id))
         return 0; // about a file that a later version records
     if (kind != NOTE_GONE && !fields_parse_number(fields_split(&rest, ' '), 10, &note.value))

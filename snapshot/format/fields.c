@@ -24,6 +24,8 @@ static int print_field(const struct field *field, const void *value, struct buff
     switch (field->type) {
     case FIELD_NUMBER:
         return buffer_printf(text, "%s %" PRIu64 "\n", field->key, *(const uint64_t *)value);
+    case FIELD_SIGNED:
+        return buffer_printf(text, "%s %" PRId64 "\n", field->key, *(const int64_t *)value);
     case FIELD_CHECKSUM:
         return buffer_printf(text, "%s %016" PRIx64 "\n", field->key, *(const uint64_t *)value);
     case FIELD_FLAG:
@@ -81,6 +83,9 @@ static bool take_field(const struct field *field, struct slice value, void *dest
 {
     if (field->type == FIELD_TEXT)
         return take_text(value, destination, field->most);
+    bool negative = field->type == FIELD_SIGNED && slice_starts_with(value, SLICE("-"));
+    if (negative)
+        fields_split(&value, '-');
     uint64_t number;
     if (!fields_parse_number(value, field->type == FIELD_CHECKSUM ? 16 : 10, &number) ||
         number > field->most)
@@ -88,7 +93,7 @@ static bool take_field(const struct field *field, struct slice value, void *dest
     if (field->type == FIELD_FLAG)
         *(bool *)destination = number;
     else
-        *(uint64_t *)destination = number;
+        *(uint64_t *)destination = negative ? -number : number;
     return true;
 }
 

@@ -5,6 +5,7 @@
 
 enum field_type {
     FIELD_NUMBER,   // uint64_t, in decimal
+    FIELD_SIGNED,   // int64_t, in decimal
     FIELD_CHECKSUM, // uint64_t, in hexadecimal
     FIELD_FLAG,     // bool, as 0 or 1
     FIELD_TEXT,     // char[], with \xHH for a backslash and for what is not printable ASCII

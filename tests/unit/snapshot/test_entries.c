@@ -33,6 +33,8 @@ TEST(a_manifest_is_readable_and_parses_back)
     assert_memory_equal(&entry.placement, &placement, sizeof placement);
     assert_null(manifest_difference(&entry.manifest, &history_manifest));
     entry.manifest.host[0] = entry.manifest.writer[0] = 'x';
+    entry.manifest.trace_level++;
+    entry.manifest.cgroups = entry.manifest.kernel_log = true;
     assert_null(manifest_difference(&entry.manifest, &history_manifest));
     entry.manifest.gpu = true;
     assert_string_equal(manifest_difference(&entry.manifest, &history_manifest), "gpu");
@@ -52,6 +54,8 @@ TEST(a_manifest_may_have_unknown_keys_but_no_impossible_values)
     };
     struct manifest_entry entry;
     assert_ok(parse_manifest(LEAST_MANIFEST "colour blue green\n", &entry));
+    assert_ok(parse_manifest(LEAST_MANIFEST "boottime_offset_ns -5\n", &entry));
+    assert_true(entry.manifest.boottime_offset_ns == -5);
     for (size_t i = 0; i < COUNT_OF(bad); i++)
         assert_int_equal(parse_manifest(bad[i], &entry), -EINVAL);
     assert_int_equal(manifest_entry_parse(SLICE("format 7\nanything"), &entry), -ENOTSUP);
@@ -65,6 +69,8 @@ TEST(a_frame_entry_parses_back)
         {NOTE_ERROR, {.kind = FILE_EXE, .pid = 1}, 13},
         {NOTE_READ_AT, {.kind = FILE_SMAPS, .pid = 1}, 77},
         {NOTE_ENTRIES, {.kind = FILE_FD_FOLDER, .pid = 1}, 5},
+        {NOTE_STUCK, {.kind = FILE_CMDLINE, .pid = 4}, 9},
+        {NOTE_GAP, {0}, GAP_DISK_FULL},
     };
     struct frame_entry entry = {
         .frame = {FRAME_EXTRA, 1, 2, 3, 4, WATERMARK_ALL, 6, true, true, 0, notes, COUNT_OF(notes)},
@@ -75,7 +81,7 @@ TEST(a_frame_entry_parses_back)
     CLEANUP(buffer_done) struct buffer again = {0};
     assert_ok(frame_entry_print(&entry, &text));
     assert_contains(text.data, "\ngone proc/12\nerror proc/1/exe 13\nread_at proc/1/smaps 77\n"
-                               "entries proc/1/fd 5\n");
+                               "entries proc/1/fd 5\nstuck proc/4/cmdline 9\ngap disk_full\n");
     struct note_list storage = {0};
     assert_ok(frame_entry_parse(buffer_slice(&text), &storage, &entry));
     assert_true(entry.frame.has_trace_checksum);
@@ -88,7 +94,7 @@ TEST(a_frame_entry_skips_what_it_does_not_know)
 {
     CLEANUP(buffer_done)
     struct buffer later = sealed(
-        "kind delta\nmood calm\nmoved proc/1 proc/2\ngone proc/1/io\nerror proc/3/stat 5 more\n");
+        "kind delta\nmood calm\nmoved proc/1 proc/2\ngone proc/1/x\nerror proc/3/stat 5 more\n");
     CLEANUP(buffer_done) struct buffer bad_kind = sealed("kind other\n");
     CLEANUP(buffer_done) struct buffer bad_note = sealed("kind key\nerror proc/1/exe\n");
     struct note_list storage = {0};

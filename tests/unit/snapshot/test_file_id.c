@@ -54,7 +54,7 @@ TEST(entries_are_found_under_any_prefix)
         {"./a/proctape/end", ENTRY_END, "./a/", 0},
         {"proctape/1234567/frame", ENTRY_FRAME, "", 1234567},
         {"proctape/2026/proctape/000007/proc/1/stat", ENTRY_FILE, "proctape/2026/", 7},
-        {"proctape/000007/proc/1/io", ENTRY_UNKNOWN_FILE, "", 7},
+        {"proctape/000007/proc/1/environ", ENTRY_UNKNOWN_FILE, "", 7},
         {"proctape/000007/proc/1", ENTRY_UNKNOWN_FILE, "", 7},
     };
     struct entry_name name;
