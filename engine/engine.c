@@ -128,7 +128,8 @@ static int commit(void *context, const struct frame *frame)
     if (result == 0)
         result = process_table_commit(engine->processes, &sample);
     if (result == 0)
-        result = machine_commit(engine->machine, is_key, &sample.machine);
+        result =
+            machine_commit(engine->machine, engine->manifest.trace_level, is_key, &sample.machine);
     if (result == 0 && engine->sink.sample)
         result = engine->sink.sample(engine->sink.context, &sample);
     if (result == 0)

@@ -3,7 +3,6 @@
 #include "base/buffer.h"
 #include "base/idmap.h"
 #include "engine/file_set.h"
-#include "engine/machine_keys.h"
 #include "engine/units.h"
 
 #include <stdlib.h>
@@ -14,20 +13,29 @@ const char *const cpu_time_names[CPU_TIME_COUNT] = {
     "cpu.times.softirq_ns", "cpu.times.steal_ns",
 };
 
-// "some" then "full" for each pressure file, in the order of their kinds.
-static const struct machine_key pressure_keys[] = {
-    {"psi.cpu.some", 1}, {"psi.cpu.full", 2}, {"psi.io.some", 3},
-    {"psi.io.full", 4},  {"psi.mem.some", 5}, {"psi.mem.full", 6},
-};
+#define MACHINE_METRIC_COUNT (METRICS_OF_EVENTS - METRICS_OF_MACHINE)
 
-static const struct machine_key forks_key = {"num_forks", 0};
+static const struct {
+    enum file_kind file;
+    enum metric some;
+    enum metric full;
+} pressure_files[] = {
+    {FILE_PRESSURE_CPU, METRIC_MACHINE_CPU_SOME, METRIC_MACHINE_CPU_FULL},
+    {FILE_PRESSURE_IO, METRIC_MACHINE_IO_SOME, METRIC_MACHINE_IO_FULL},
+    {FILE_PRESSURE_MEMORY, METRIC_MACHINE_MEMORY_SOME, METRIC_MACHINE_MEMORY_FULL},
+};
 
 struct slot {
     enum file_kind file;
-    uint64_t version; // of the file that last held it
-    bool reported;
+    uint64_t version; // of the file that last held it; 0 if none has
     int64_t value;
-    struct machine_counter counter; // as last reported
+    bool reported;
+    int64_t reported_value;
+};
+
+struct named_metric {
+    struct slice name;
+    enum metric metric;
 };
 
 struct cpu_slot {
@@ -39,77 +47,82 @@ struct cpu_slot {
 struct machine {
     struct file_set files;
     uint64_t versions[FILE_KIND_COUNT]; // counts arrivals, so that a line that is gone drops out
-    struct idmap slots;                 // by source and Perfetto's key
+    struct slot slots[MACHINE_METRIC_COUNT];
+    struct named_metric by_name[MACHINE_METRIC_COUNT];
     struct idmap cpus;
-    LIST(struct machine_counter) counter_view;
+    struct machine_counter counter_view[MACHINE_METRIC_COUNT];
     LIST(struct cpu_counters) cpu_view;
 };
 
+// Any order serves a search, and this one rarely has to look at the bytes.
+static int compare_names(const void *left, const void *right)
+{
+    const struct slice *a = &((const struct named_metric *)left)->name;
+    const struct slice *b = &((const struct named_metric *)right)->name;
+    return a->size == b->size ? slice_compare(*a, *b) : a->size < b->size ? -1 : 1;
+}
+
 struct machine *machine_new(void)
 {
-    return calloc(1, sizeof(struct machine));
+    struct machine *machine = calloc(1, sizeof *machine);
+    if (!machine)
+        return NULL;
+    for (enum metric metric = METRICS_OF_MACHINE; metric < METRICS_OF_EVENTS; metric++)
+        machine->by_name[metric - METRICS_OF_MACHINE] =
+            (struct named_metric){slice_of(metric_table[metric].name), metric};
+    qsort(machine->by_name, MACHINE_METRIC_COUNT, sizeof machine->by_name[0], compare_names);
+    return machine;
 }
 
 void machine_free(struct machine *machine)
 {
     if (!machine)
         return;
-    idmap_clear(&machine->slots, NULL);
     idmap_clear(&machine->cpus, NULL);
-    free(machine->counter_view.items);
     free(machine->cpu_view.items);
     free(machine);
 }
 
-static int set_value(struct machine *machine, enum file_kind file, enum machine_source source,
-                     const struct machine_key *key, uint64_t value, uint64_t factor)
+static void set_value(struct machine *machine, enum file_kind file, enum metric metric,
+                      uint64_t value, uint64_t factor)
 {
+    assert(metric >= METRICS_OF_MACHINE && metric < METRICS_OF_EVENTS);
+    struct slot *slot = &machine->slots[metric - METRICS_OF_MACHINE];
     int64_t scaled;
-    if (!key || !scale_value(value, factor, &scaled))
-        return 0;
-    struct slot *slot =
-        idmap_obtain(&machine->slots, (uint64_t)source << 32 | key->perfetto_key, sizeof *slot);
-    if (!slot)
-        return -ENOMEM;
+    if (!scale_value(value, factor, &scaled))
+        return;
     slot->file = file;
     slot->version = machine->versions[file];
     slot->value = scaled;
-    slot->counter.name = key->name;
-    slot->counter.source = source;
-    slot->counter.perfetto_key = key->perfetto_key;
-    return 0;
 }
 
-static int take_keyed(struct machine *machine, enum file_kind file, struct slice bytes,
-                      struct parse_error *error)
+static int take_keyed(struct machine *machine, enum file_kind file, enum metric_source source,
+                      struct slice bytes, struct parse_error *error)
 {
-    bool meminfo = file == FILE_MEMINFO;
     size_t offset = 0;
     struct keyed_value line;
     int result;
     while ((result = keyed_value_next(bytes, &offset, &line, error)) > 0) {
-        const struct machine_key *key =
-            machine_keys_find(meminfo ? &meminfo_table : &vmstat_table, line.key);
-        result = set_value(machine, file, meminfo ? MACHINE_MEMINFO : MACHINE_VMSTAT, key,
-                           line.value, meminfo ? KIB : 1);
-        if (result < 0)
-            break;
+        const struct named_metric *found =
+            bsearch(&(struct named_metric){.name = line.key}, machine->by_name,
+                    MACHINE_METRIC_COUNT, sizeof *found, compare_names);
+        if (found && metric_table[found->metric].source == source)
+            set_value(machine, file, found->metric, line.value,
+                      metric_table[found->metric].unit == UNIT_BYTES ? KIB : 1);
     }
     return result;
 }
 
-static int take_pressure(struct machine *machine, enum file_kind file, struct slice bytes,
+static int take_pressure(struct machine *machine, size_t row, struct slice bytes,
                          struct parse_error *error)
 {
-    const struct machine_key *keys = &pressure_keys[2 * (file - FILE_PRESSURE_CPU)];
+    enum file_kind file = pressure_files[row].file;
     struct proc_pressure pressure;
     int result = pressure_parse(bytes, &pressure, error);
     if (result == 0 && pressure.has_some)
-        result =
-            set_value(machine, file, MACHINE_PRESSURE, &keys[0], pressure.some_total_us, NS_PER_US);
+        set_value(machine, file, pressure_files[row].some, pressure.some_total_us, NS_PER_US);
     if (result == 0 && pressure.has_full)
-        result =
-            set_value(machine, file, MACHINE_PRESSURE, &keys[1], pressure.full_total_us, NS_PER_US);
+        set_value(machine, file, pressure_files[row].full, pressure.full_total_us, NS_PER_US);
     return result;
 }
 
@@ -132,7 +145,7 @@ static int take_cpu_times(struct machine *machine, const struct manifest *manife
     uint64_t forks;
     struct parse_error absent;
     if (result == 0 && fork_count_parse(bytes, &forks, &absent) == 0)
-        result = set_value(machine, FILE_CPU_TIMES, MACHINE_FORKS, &forks_key, forks, 1);
+        set_value(machine, FILE_CPU_TIMES, METRIC_MACHINE_FORKS, forks, 1);
     return result;
 }
 
@@ -142,11 +155,13 @@ int machine_file(struct machine *machine, const struct manifest *manifest, enum 
     int result = 0;
     machine->versions[kind]++;
     if (kind == FILE_MEMINFO || kind == FILE_VMSTAT)
-        result = take_keyed(machine, kind, bytes, error);
+        result = take_keyed(machine, kind, kind == FILE_MEMINFO ? FROM_MEMINFO : FROM_VMSTAT, bytes,
+                            error);
     else if (kind == FILE_CPU_TIMES)
         result = take_cpu_times(machine, manifest, bytes, error);
-    else if (kind >= FILE_PRESSURE_CPU && kind <= FILE_PRESSURE_MEMORY)
-        result = take_pressure(machine, kind, bytes, error);
+    for (size_t i = 0; i < COUNT_OF(pressure_files); i++)
+        if (kind == pressure_files[i].file)
+            result = take_pressure(machine, i, bytes, error);
     file_set_arrive(&machine->files, kind, result == 0);
     return result;
 }
@@ -161,17 +176,26 @@ static bool is_current(const struct machine *machine, enum file_kind file, uint6
     return file_set_has(&machine->files, file) && version == machine->versions[file];
 }
 
-static void view_counters(struct machine *machine, bool is_key)
+static size_t view_counters(struct machine *machine, uint64_t trace_level, bool is_key)
 {
-    machine->counter_view.count = 0;
-    IDMAP_FOR_EACH (struct slot, slot, &machine->slots) {
-        bool present = is_current(machine, slot->file, slot->version);
-        slot->counter.changed = is_key || !slot->reported || slot->counter.value != slot->value;
-        slot->counter.value = slot->value;
-        slot->reported = present;
+    size_t count = 0;
+    for (enum metric metric = METRICS_OF_MACHINE; metric < METRICS_OF_EVENTS; metric++) {
+        const struct metric_info *info = &metric_table[metric];
+        struct slot *slot = &machine->slots[metric - METRICS_OF_MACHINE];
+        bool present = slot->version && is_current(machine, slot->file, slot->version);
         if (present)
-            machine->counter_view.items[machine->counter_view.count++] = slot->counter;
+            machine->counter_view[count++] = (struct machine_counter){
+                .name = info->name,
+                .source = metric == METRIC_MACHINE_FORKS ? MACHINE_FORKS : MACHINE_MEMINFO,
+                .metric = metric,
+                .changed = is_key || !slot->reported || slot->reported_value != slot->value,
+                .is_quiet = info->level > trace_level,
+                .value = slot->value,
+            };
+        slot->reported = present;
+        slot->reported_value = slot->value;
     }
+    return count;
 }
 
 static void view_cpus(struct machine *machine, bool is_key)
@@ -191,16 +215,16 @@ static void view_cpus(struct machine *machine, bool is_key)
     }
 }
 
-int machine_commit(struct machine *machine, bool is_key, struct machine_view *view)
+int machine_commit(struct machine *machine, uint64_t trace_level, bool is_key,
+                   struct machine_view *view)
 {
-    if (LIST_RESERVE(&machine->counter_view, machine->slots.count) < 0 ||
-        LIST_RESERVE(&machine->cpu_view, machine->cpus.count) < 0)
+    if (LIST_RESERVE(&machine->cpu_view, machine->cpus.count) < 0)
         return -ENOMEM;
-    view_counters(machine, is_key);
+    size_t count = view_counters(machine, trace_level, is_key);
     view_cpus(machine, is_key);
     machine->files.fresh = 0;
-    *view = (struct machine_view){machine->counter_view.items, machine->counter_view.count,
-                                  machine->cpu_view.items, machine->cpu_view.count};
+    *view = (struct machine_view){machine->counter_view, count, machine->cpu_view.items,
+                                  machine->cpu_view.count};
     return 0;
 }
 

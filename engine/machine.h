@@ -16,5 +16,6 @@ MUST_CHECK int machine_file(struct machine *machine, const struct manifest *mani
 void machine_forget(struct machine *machine, uint64_t kinds);
 
 // The view is valid until the next call.
-MUST_CHECK int machine_commit(struct machine *machine, bool is_key, struct machine_view *view);
+MUST_CHECK int machine_commit(struct machine *machine, uint64_t trace_level, bool is_key,
+                              struct machine_view *view);
 void machine_abort(struct machine *machine);

@@ -1,6 +1,7 @@
 // The machine's counters as sinks see them, in Perfetto's names and units.
 #pragma once
 
+#include "engine/metrics.h"
 #include "parsers/machine.h"
 
 enum machine_source {
@@ -13,8 +14,9 @@ enum machine_source {
 struct machine_counter {
     const char *name;
     enum machine_source source;
-    uint32_t perfetto_key;
+    enum metric metric;
     bool changed;
+    bool is_quiet; // above the trace level
     int64_t value;
 };
 

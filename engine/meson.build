@@ -1,8 +1,9 @@
 subdir('ftrace')
 
 engine_sources = files(
-  'engine.c', 'frequencies.c', 'machine.c', 'machine_keys.c', 'metrics.c', 'process_commit.c',
+  'engine.c', 'frequencies.c', 'kill.c', 'machine.c', 'metrics.c', 'process_commit.c',
   'process_table.c', 'state_metrics.c', 'state_files.c', 'state_identity.c', 'time_cache.c',
+  'sink_tee.c',
 )
 
 engine_deps = [frame_dep, libxxhash]

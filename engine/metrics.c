@@ -1,40 +1,61 @@
 #include "engine/metrics.h"
 
+#include "parsers/io.h"
+#include "parsers/smaps.h"
+#include "parsers/status.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
+#define KEPT METRIC_IS_KEPT
+#define SERIES (METRIC_IS_KEPT | METRIC_HAS_SERIES)
+#define SUMS METRIC_SUMS
+#define RUNNING METRIC_IS_RUNNING
+#define DETAIL METRIC_IS_DETAIL
+#define SPARSE METRIC_IS_SPARSE
+
 const struct metric_info metric_table[METRIC_COUNT] = {
-    [METRIC_VIRT] = {"mem.virt", UNIT_BYTES, 2},
-    [METRIC_RSS] = {"mem.rss", UNIT_BYTES, 3},
-    [METRIC_RSS_ANON] = {"mem.rss.anon", UNIT_BYTES, 4},
-    [METRIC_RSS_FILE] = {"mem.rss.file", UNIT_BYTES, 5},
-    [METRIC_RSS_SHMEM] = {"mem.rss.shmem", UNIT_BYTES, 6},
-    [METRIC_SWAP] = {"mem.swap", UNIT_BYTES, 7},
-    [METRIC_LOCKED] = {"mem.locked", UNIT_BYTES, 8},
-    [METRIC_RSS_WATERMARK] = {"mem.rss.watermark", UNIT_BYTES, 9},
-    [METRIC_OOM_SCORE_ADJ] = {"oom_score_adj", UNIT_NONE, 10},
-    [METRIC_USER_NS] = {"runtime.user_ns", UNIT_NS, 21},
-    [METRIC_KERNEL_NS] = {"runtime.kernel_ns", UNIT_NS, 22},
-    [METRIC_MINOR_FAULTS] = {"faults.minor", UNIT_COUNT, 0},
-    [METRIC_MAJOR_FAULTS] = {"faults.major", UNIT_COUNT, 0},
-    [METRIC_THREADS] = {"threads", UNIT_COUNT, 0},
-    [METRIC_FDS] = {"fds", UNIT_COUNT, 0},
-    [METRIC_OOM_SCORE] = {"oom_score", UNIT_NONE, 0},
-    [METRIC_SMAPS_RSS] = {"mem.smaps.rss", UNIT_BYTES, 16},
-    [METRIC_PSS] = {"mem.smaps.pss", UNIT_BYTES, 17},
-    [METRIC_PSS_ANON] = {"mem.smaps.pss.anon", UNIT_BYTES, 18},
-    [METRIC_PSS_FILE] = {"mem.smaps.pss.file", UNIT_BYTES, 19},
-    [METRIC_PSS_SHMEM] = {"mem.smaps.pss.smem", UNIT_BYTES, 20}, // Perfetto's spelling
-    [METRIC_SWAP_PSS] = {"mem.smaps.swap.pss", UNIT_BYTES, 23},
-    [METRIC_SMAPS_SWAP] = {"mem.smaps.swap", UNIT_BYTES, 0},
-    [METRIC_PRIVATE_CLEAN] = {"mem.smaps.private_clean", UNIT_BYTES, 0},
-    [METRIC_PRIVATE_DIRTY] = {"mem.smaps.private_dirty", UNIT_BYTES, 0},
-    [METRIC_SHARED_CLEAN] = {"mem.smaps.shared_clean", UNIT_BYTES, 0},
-    [METRIC_SHARED_DIRTY] = {"mem.smaps.shared_dirty", UNIT_BYTES, 0},
-    [METRIC_DRM_TOTAL] = {"mem.gpu.drm", UNIT_BYTES, 0},
-    [METRIC_DRM_RESIDENT] = {"mem.gpu.drm.resident", UNIT_BYTES, 0},
-    [METRIC_DMABUF] = {"mem.gpu.dmabuf", UNIT_BYTES, 0},
+#define METRICS_OF(part)
+#define METRIC(id, text, in, ...) {.name = (text), .unit = UNIT_##in, .source = FROM_##__VA_ARGS__},
+#include "engine/metrics.def"
 };
+
+unsigned metric_subjects(enum metric metric)
+{
+    if (metric < METRICS_OF_CGROUP)
+        return OF_PROCESS | (metric_table[metric].flags & METRIC_SUMS ? OF_GROUP : 0);
+    if (metric < METRICS_OF_MOUNT)
+        return OF_CGROUP;
+    if (metric < METRICS_OF_MACHINE)
+        return OF_MOUNT;
+    return metric < METRICS_OF_EVENTS ? OF_MACHINE : metric_table[metric].of;
+}
+
+void metric_values_update(struct metric_values *shown, const struct metric_values *now,
+                          enum metric part, uint64_t trace_level, bool restate)
+{
+    uint64_t known = restate ? 0 : shown->present;
+    uint64_t exported = known & ~shown->quiet;
+    uint64_t differs = 0;
+    uint64_t quiet = 0;
+    uint64_t was_nonzero = 0;
+    for (uint64_t rest = now->present | shown->present; rest; rest &= rest - 1) {
+        unsigned slot = (unsigned)__builtin_ctzll(rest);
+        const struct metric_info *info = &metric_table[(unsigned)part + slot];
+        int64_t value = now->present & BIT(slot) ? now->values[slot] : 0;
+        if (info->level > trace_level ||
+            (value == 0 && (info->flags & METRIC_IS_SPARSE) && !(exported & BIT(slot))))
+            quiet |= BIT(slot);
+        differs |= value != shown->values[slot] ? BIT(slot) : 0;
+        was_nonzero |= shown->values[slot] != 0 ? BIT(slot) : 0;
+        shown->values[slot] = value;
+    }
+    shown->ended = was_nonzero & ~shown->quiet & (~now->present | quiet);
+    shown->first = now->present & (~known | (shown->quiet & ~quiet));
+    shown->changed = shown->first | (differs & now->present);
+    shown->quiet = quiet & now->present;
+    shown->present = now->present;
+}
 
 struct counter_name frequency_counter_name(uint32_t policy, uint32_t khz)
 {

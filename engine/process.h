@@ -40,6 +40,10 @@ struct descriptor {
     int32_t fd;
     bool has_path;
     bool changed;
+    bool has_size;      // an open memfd, tmpfs or deleted file has one
+    int64_t size_bytes; // what is allocated, not its length
+    uint64_t device;    // with the inode, tells that two descriptors are one file
+    uint64_t inode;
     struct buffer path;
 };
 
@@ -59,7 +63,11 @@ struct process {
     bool has_ppid;
     bool has_uid;
     bool is_kthread;
-    bool is_zombie; // every thread has exited
+    bool is_zombie;        // every thread has exited
+    bool is_unexeced_fork; // it still runs its parent's program, and may share its pages
+    bool has_wait_status;  // a zombie's, where we may see it and it is not 0
+    char state;            // the kernel's letter; 0 if unknown
+    int32_t wait_status;   // as Linux encodes it: 9 is SIGKILL, 256 is exit(1)
     int32_t ppid;
     uint32_t uid;
     struct buffer name;      // the kernel's, else the base name of the first argument
@@ -68,6 +76,7 @@ struct process {
     struct buffer cgroup;
     struct namespace_ids nspid;
     struct metric_values counters;
+    uint64_t stuck_since_ns;  // not 0 when this frame says that a read of its files hangs
     uint64_t smaps_read_ns;   // not 0 when this frame repeats older smaps figures
     struct idmap threads;     // struct thread, by tid; those that were recorded
     struct idmap descriptors; // struct descriptor, by number

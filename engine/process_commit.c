@@ -193,7 +193,7 @@ void process_table_end_frame(struct process_table *table)
         struct process_state *record = table->touched.items[i];
         record->touched = record->ended = record->fd_folder_gone = record->gpu_closed = false;
         record->files.fresh = 0;
-        record->view.smaps_read_ns = 0;
+        record->view.smaps_read_ns = record->view.stuck_since_ns = 0;
         IDMAP_FOR_EACH (struct descriptor_state, descriptor, &record->view.descriptors)
             descriptor->files.fresh = 0;
         IDMAP_FOR_EACH (struct thread_state, thread, &record->view.threads) {

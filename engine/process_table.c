@@ -148,6 +148,8 @@ int process_table_note(struct process_table *table, const struct frame_note *not
         forget_path(record, &note->id);
     } else if (note->kind == NOTE_READ_AT) {
         record->view.smaps_read_ns = note->value;
+    } else if (note->kind == NOTE_STUCK) {
+        record->view.stuck_since_ns = MAX(note->value, 1);
     } else if (note->id.kind == FILE_FD_FOLDER) {
         record->fd_entries = note->value;
         file_set_arrive(&record->files, FILE_FD_FOLDER, true);

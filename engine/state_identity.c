@@ -128,6 +128,13 @@ static void update_nature(struct process_state *record, struct sources sources)
     bool is_zombie = (state == 'Z' || state == 'X') && threads <= 1;
     view->announce |= is_zombie != view->is_zombie;
     view->is_zombie = is_zombie;
+    view->state = (char)state;
+    view->is_unexeced_fork = sources.stat && (stat->flags & STAT_FLAG_FORKNOEXEC);
+
+    // A stopped task shows its stop code there, and a reader without ptrace access gets 0.
+    view->has_wait_status =
+        is_zombie && sources.stat && stat->exit_code > 0 && stat->exit_code <= UINT16_MAX;
+    view->wait_status = view->has_wait_status ? (int32_t)stat->exit_code : 0;
 
     // Before Linux 2.6.27 the flag's bit had another meaning, so it counts only without memory.
     uint64_t kthread = 0;

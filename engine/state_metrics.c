@@ -5,45 +5,13 @@
 
 #include <stdlib.h>
 
-struct column {
-    enum metric counter;
-    unsigned field;
-};
-
-static const struct column status_columns[] = {
-    {METRIC_VIRT, STATUS_VM_SIZE_KB},        {METRIC_RSS, STATUS_VM_RSS_KB},
-    {METRIC_RSS_ANON, STATUS_RSS_ANON_KB},   {METRIC_RSS_FILE, STATUS_RSS_FILE_KB},
-    {METRIC_RSS_SHMEM, STATUS_RSS_SHMEM_KB}, {METRIC_SWAP, STATUS_VM_SWAP_KB},
-    {METRIC_LOCKED, STATUS_VM_LCK_KB},       {METRIC_RSS_WATERMARK, STATUS_VM_HWM_KB},
-};
-
-static const struct column smaps_columns[] = {
-    {METRIC_SMAPS_RSS, SMAPS_RSS},
-    {METRIC_PSS, SMAPS_PSS},
-    {METRIC_PSS_ANON, SMAPS_PSS_ANON},
-    {METRIC_PSS_FILE, SMAPS_PSS_FILE},
-    {METRIC_PSS_SHMEM, SMAPS_PSS_SHMEM},
-    {METRIC_SWAP_PSS, SMAPS_SWAP_PSS},
-    {METRIC_SMAPS_SWAP, SMAPS_SWAP},
-    {METRIC_PRIVATE_CLEAN, SMAPS_PRIVATE_CLEAN},
-    {METRIC_PRIVATE_DIRTY, SMAPS_PRIVATE_DIRTY},
-    {METRIC_SHARED_CLEAN, SMAPS_SHARED_CLEAN},
-    {METRIC_SHARED_DIRTY, SMAPS_SHARED_DIRTY},
-};
-
-static void set_signed(struct metric_values *counters, enum metric counter, int64_t value)
-{
-    counters->values[counter] = value;
-    counters->present |= BIT(counter);
-}
-
 // A value too large for Perfetto's 64 signed bits is absent, not wrapped.
 static void set(struct metric_values *counters, enum metric counter, uint64_t value,
                 uint64_t factor)
 {
     int64_t scaled;
     if (scale_value(value, factor, &scaled))
-        set_signed(counters, counter, scaled);
+        metric_set(counters, counter, scaled);
 }
 
 static void set_ticks(struct metric_values *counters, enum metric counter, uint64_t ticks,
@@ -51,15 +19,18 @@ static void set_ticks(struct metric_values *counters, enum metric counter, uint6
 {
     int64_t ns;
     if (ticks_to_ns(ticks, manifest->ticks_per_s, &ns))
-        set_signed(counters, counter, ns);
+        metric_set(counters, counter, ns);
 }
 
-static void set_columns(struct metric_values *counters, const struct column *columns, size_t count,
-                        uint32_t present, const uint64_t *kb)
+// Sets the rows that are fields of one file, whose sizes are in `byte_unit`.
+static void set_fields(struct metric_values *counters, enum metric_source source, uint32_t present,
+                       const uint64_t *fields, uint64_t byte_unit)
 {
-    for (size_t i = 0; i < count; i++)
-        if (present & BIT(columns[i].field))
-            set(counters, columns[i].counter, kb[columns[i].field], KIB);
+    for (enum metric metric = 0; metric < PROCESS_METRIC_COUNT; metric++) {
+        const struct metric_info *info = &metric_table[metric];
+        if (info->source == source && (present & BIT(info->field)))
+            set(counters, metric, fields[info->field], info->unit == UNIT_BYTES ? byte_unit : 1);
+    }
 }
 
 bool status_has(const struct status_figures *status, enum status_field field)
@@ -99,8 +70,7 @@ static void set_memory(struct metric_values *counters, const struct process_stat
     const struct status_figures *status = memory_status(record);
     const struct proc_stat *stat = &record->task.stat;
     if (status) {
-        set_columns(counters, status_columns, COUNT_OF(status_columns), status->present,
-                    status->values);
+        set_fields(counters, FROM_STATUS, status->present, status->values, KIB);
     } else if (file_set_has(&record->files, FILE_STATUS) && record->task.status.state) {
         return; // it has no address space; smemcap's status is only a uid
     } else if (file_set_has(&record->files, FILE_STATM) && record->statm_size_pages > 0) {
@@ -127,7 +97,7 @@ static void set_activity(struct metric_values *counters, const struct process_st
         set(counters, METRIC_MINOR_FAULTS, stat->minor_faults, 1);
         set(counters, METRIC_MAJOR_FAULTS, stat->major_faults, 1);
         if (stat->threads > 0)
-            set_signed(counters, METRIC_THREADS, stat->threads);
+            metric_set(counters, METRIC_THREADS, stat->threads);
     } else if (file_set_has(&record->files, FILE_STATUS) && status_has(status, STATUS_THREADS)) {
         set(counters, METRIC_THREADS, status->values[STATUS_THREADS], 1);
     }
@@ -142,7 +112,7 @@ static void set_smaps(struct metric_values *counters, const struct process_state
     else if (file_set_has(&record->files, FILE_SMAPS))
         usage = &record->smaps->total;
     if (usage)
-        set_columns(counters, smaps_columns, COUNT_OF(smaps_columns), usage->present, usage->kb);
+        set_fields(counters, FROM_SMAPS, usage->present, usage->kb, KIB);
 }
 
 static void set_descriptor_count(struct metric_values *counters, const struct process_state *record,
@@ -226,17 +196,11 @@ int state_update_counters(struct process_state *record, const struct manifest *m
     set_smaps(&now, record);
     set_descriptor_count(&now, record, manifest);
     if (file_set_has(&record->files, FILE_OOM_SCORE_ADJ))
-        set_signed(&now, METRIC_OOM_SCORE_ADJ, record->oom_score_adj);
+        metric_set(&now, METRIC_OOM_SCORE_ADJ, record->oom_score_adj);
     if (file_set_has(&record->files, FILE_OOM_SCORE))
-        set_signed(&now, METRIC_OOM_SCORE, record->oom_score);
+        metric_set(&now, METRIC_OOM_SCORE, record->oom_score);
     int result = set_gpu(&now, record);
-
-    const struct metric_values *before = &record->view.counters;
-    now.first = restate ? now.present : now.present & ~before->present;
-    now.changed = now.first;
-    for (enum metric counter = 0; counter < METRIC_COUNT; counter++)
-        if (now.values[counter] != before->values[counter])
-            now.changed |= now.present & BIT(counter);
-    record->view.counters = now;
+    metric_values_update(&record->view.counters, &now, METRICS_OF_PROCESS, manifest->trace_level,
+                         restate);
     return result;
 }

@@ -23,7 +23,7 @@ struct atrace_json {
     struct idmap identities; // by pid
 };
 
-#define NO_FALLBACK METRIC_COUNT
+#define NO_FALLBACK METRIC_NONE
 
 static const struct {
     const char *key;

@@ -9,7 +9,7 @@ int rows_of_machine(struct row_writer writer, const struct frame_changes *sample
     for (size_t i = 0; i < machine->counter_count && result == 0; i++) {
         row.counter = machine->counters[i].name;
         row.value = machine->counters[i].value;
-        if (machine->counters[i].changed)
+        if (machine->counters[i].changed && !machine->counters[i].is_quiet)
             result = writer.write(writer.context, &row);
     }
     for (size_t i = 0; i < machine->cpu_count; i++) {
@@ -34,12 +34,12 @@ int rows_of_process(struct row_writer writer, const struct frame *frame,
                               .cpu = NO_ID,
                               .name = buffer_slice(&process->name)};
     int result = 0;
-    for (enum metric counter = 0; counter < METRIC_COUNT && result == 0; counter++) {
-        bool from_smaps = counter >= METRIC_SMAPS_RSS && counter <= METRIC_SHARED_DIRTY;
+    for (enum metric counter = 0; counter < PROCESS_METRIC_COUNT && result == 0; counter++) {
+        bool from_smaps = metric_table[counter].source == FROM_SMAPS;
         row.read_ns = from_smaps ? process->smaps_read_ns : 0;
         row.counter = metric_table[counter].name;
         row.value = process->counters.values[counter];
-        if (process->counters.changed & BIT(counter))
+        if (metric_values_to_export(&process->counters) & BIT(counter))
             result = writer.write(writer.context, &row);
     }
     row.read_ns = 0;

@@ -4,21 +4,6 @@
 #include "export/fields.h"
 #include "export/ftrace_json.h"
 
-static const char *const smaps_keys[SMAPS_FIELD_COUNT] = {
-    [SMAPS_RSS] = "rss_kb",
-    [SMAPS_PSS] = "pss_kb",
-    [SMAPS_PSS_ANON] = "pss_anon_kb",
-    [SMAPS_PSS_FILE] = "pss_file_kb",
-    [SMAPS_PSS_SHMEM] = "pss_shmem_kb",
-    [SMAPS_SWAP] = "swap_kb",
-    [SMAPS_SWAP_PSS] = "swap_pss_kb",
-    [SMAPS_PRIVATE_CLEAN] = "private_clean_kb",
-    [SMAPS_PRIVATE_DIRTY] = "private_dirty_kb",
-    [SMAPS_SHARED_CLEAN] = "shared_clean_kb",
-    [SMAPS_SHARED_DIRTY] = "shared_dirty_kb",
-    [SMAPS_LOCKED] = "locked_kb",
-};
-
 static void open_process_line(struct json *json, const char *type, const struct frame *frame,
                               const struct process *process)
 {
@@ -109,9 +94,9 @@ static int write_mapping(struct json *json, const struct frame *frame,
     put_range(json, "range", mapping);
     json_string(json, "permissions", mapping->permissions);
     json_text(json, "path", mapping->path);
-    for (enum smaps_field field = 0; field < SMAPS_FIELD_COUNT; field++)
+    for (enum smaps_field field = 0; field < SMAPS_FIRST_LENIENT; field++)
         if (mapping->usage.present & BIT(field))
-            json_uint(json, smaps_keys[field], mapping->usage.kb[field]);
+            json_uint(json, smaps_fields[field].name, mapping->usage.kb[field]);
     return close_line(json);
 }
 
@@ -178,7 +163,7 @@ static int take_kill(void *context, const struct kill *kill)
     open_line(json, "kill", kill->ts_ns);
     json_int(json, "pid", kill->pid);
     json_text(json, "name", kill->name);
-    json_string(json, "killer", kill->kind == KILL_OOM ? "oom" : "low_memory");
+    json_string(json, "killer", killer_table[kill->kind].word);
     if (kill->has_rss)
         json_int(json, "rss_bytes", kill->rss_bytes);
     return close_line(json);

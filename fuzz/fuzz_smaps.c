@@ -6,16 +6,13 @@
 
 static void print_mapping(struct buffer *text, const struct smaps_mapping *mapping)
 {
-    static const char *const keys[SMAPS_FIELD_COUNT] = {
-        "Rss",     "Pss",           "Pss_Anon",      "Pss_File",     "Pss_Shmem",    "Swap",
-        "SwapPss", "Private_Clean", "Private_Dirty", "Shared_Clean", "Shared_Dirty", "Locked"};
     PRINT(text, "%08" PRIx64 "-%08" PRIx64 " %s 00000000 00:00 0 ", mapping->start, mapping->end,
           mapping->permissions);
     PRINT_BYTES(text, mapping->path);
     PRINT(text, "\n");
     for (size_t i = 0; i < SMAPS_FIELD_COUNT; i++)
         if (mapping->usage.present & BIT(i))
-            PRINT(text, "%s: %8" PRIu64 " kB\n", keys[i], mapping->usage.kb[i]);
+            PRINT(text, "%s: %8" PRIu64 " kB\n", smaps_fields[i].key, mapping->usage.kb[i]);
     PRINT(text, "VmFlags: rd mr \n");
 }
 

@@ -19,17 +19,14 @@ static void print_name(struct buffer *text, struct slice escaped)
 
 static void print_status(struct buffer *text, const struct proc_status *status)
 {
-    static const char *const keys[STATUS_FIELD_COUNT] = {
-        "Tgid",  "Pid",     "PPid",    "Uid",      "Threads", "Kthread", "VmSize",
-        "VmRSS", "RssAnon", "RssFile", "RssShmem", "VmSwap",  "VmLck",   "VmHWM"};
     if (status->has_name)
         print_name(text, status->escaped_name);
     if (status->state)
         PRINT(text, "State:\t%c (any)\n", status->state);
-    for (size_t i = 0; i < STATUS_FIELD_COUNT; i++)
+    for (unsigned i = 0; i < STATUS_FIELD_COUNT; i++)
         if (status->present & BIT(i))
-            PRINT(text, "%s:\t%8" PRIu64 "%s\n", keys[i], status->values[i],
-                  i >= STATUS_VM_SIZE_KB ? " kB" : "");
+            PRINT(text, "%s:\t%8" PRIu64 "%s\n", status_field_key(i), status->values[i],
+                  slice_ends_with(slice_of(status_field_name(i)), SLICE("_kb")) ? " kB" : "");
     PRINT(text, "NSpid:");
     for (size_t i = 0; i < status->nspid_count; i++)
         PRINT(text, "\t%" PRId32, status->nspid[i]);

@@ -29,7 +29,7 @@ static void enter_process(struct ledger_entry *entry, const struct process *proc
                  process->name.size ? process->name.data : "");
 
     entry->told &= counters->present;
-    for (enum metric counter = 0; counter < METRIC_COUNT; counter++) {
+    for (enum metric counter = 0; counter < PROCESS_METRIC_COUNT; counter++) {
         if (!(counters->changed & BIT(counter)))
             continue;
         bool is_first = counters->first & BIT(counter);
@@ -63,7 +63,7 @@ static void check(const struct ledger_entry *entry, const struct model_process *
     if (manifest->foreign)
         decided &= ~BIT(METRIC_FDS);
     REQUIRE((entry->told & decided) == (expected.present & decided));
-    for (enum metric counter = 0; counter < METRIC_COUNT; counter++)
+    for (enum metric counter = 0; counter < PROCESS_METRIC_COUNT; counter++)
         if (entry->told & decided & BIT(counter))
             REQUIRE(entry->values[counter] == expected.values[counter]);
     if (manifest->time_in_state)

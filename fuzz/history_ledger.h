@@ -10,7 +10,7 @@ struct ledger_entry {
     uint64_t start_ns;
     char name[MODEL_NAME_SIZE];
     uint64_t told; // a bit for each counter
-    int64_t values[METRIC_COUNT];
+    int64_t values[PROCESS_METRIC_COUNT];
     uint64_t ticks[MODEL_THREADS][MODEL_FREQUENCIES];
 };
 

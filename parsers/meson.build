@@ -1,5 +1,5 @@
 parsers_sources = files(
-  'cgroup.c', 'cmdline.c', 'cursor.c', 'error_text.c', 'fdinfo.c', 'machine.c', 'scalar.c',
+  'cgroup.c', 'cmdline.c', 'cursor.c', 'error_text.c', 'fdinfo.c', 'io.c', 'machine.c', 'scalar.c',
   'smaps.c', 'stat.c', 'statm.c', 'status.c', 'time_in_state.c',
 )
 subdir('ftrace')

@@ -3,19 +3,22 @@
 #include "parsers/cursor.h"
 #include "parsers/error_text.h"
 
-static const char keys[SMAPS_FIELD_COUNT][16] = {
-    [SMAPS_RSS] = "Rss",
-    [SMAPS_PSS] = "Pss",
-    [SMAPS_PSS_ANON] = "Pss_Anon",
-    [SMAPS_PSS_FILE] = "Pss_File",
-    [SMAPS_PSS_SHMEM] = "Pss_Shmem",
-    [SMAPS_SWAP] = "Swap",
-    [SMAPS_SWAP_PSS] = "SwapPss",
-    [SMAPS_PRIVATE_CLEAN] = "Private_Clean",
-    [SMAPS_PRIVATE_DIRTY] = "Private_Dirty",
-    [SMAPS_SHARED_CLEAN] = "Shared_Clean",
-    [SMAPS_SHARED_DIRTY] = "Shared_Dirty",
-    [SMAPS_LOCKED] = "Locked",
+const struct smaps_field_info smaps_fields[SMAPS_FIELD_COUNT] = {
+    [SMAPS_RSS] = {"Rss", "rss_kb"},
+    [SMAPS_PSS] = {"Pss", "pss_kb"},
+    [SMAPS_PSS_ANON] = {"Pss_Anon", "pss_anon_kb"},
+    [SMAPS_PSS_FILE] = {"Pss_File", "pss_file_kb"},
+    [SMAPS_PSS_SHMEM] = {"Pss_Shmem", "pss_shmem_kb"},
+    [SMAPS_SWAP] = {"Swap", "swap_kb"},
+    [SMAPS_SWAP_PSS] = {"SwapPss", "swap_pss_kb"},
+    [SMAPS_PRIVATE_CLEAN] = {"Private_Clean", "private_clean_kb"},
+    [SMAPS_PRIVATE_DIRTY] = {"Private_Dirty", "private_dirty_kb"},
+    [SMAPS_SHARED_CLEAN] = {"Shared_Clean", "shared_clean_kb"},
+    [SMAPS_SHARED_DIRTY] = {"Shared_Dirty", "shared_dirty_kb"},
+    [SMAPS_LOCKED] = {"Locked", "locked_kb"},
+    [SMAPS_ANONYMOUS] = {"Anonymous", "anonymous_kb"},
+    [SMAPS_PSS_DIRTY] = {"Pss_Dirty", "pss_dirty_kb"},
+    [SMAPS_LAZY_FREE] = {"LazyFree", "lazy_free_kb"},
 };
 
 static bool is_header(struct cursor line)
@@ -79,11 +82,14 @@ static int read_usage(struct cursor line, struct smaps_usage *usage, struct pars
 {
 #pragma GCC unroll 16
     for (unsigned field = 0; field < SMAPS_FIELD_COUNT; field++) {
-        if (!cursor_key(&line, keys[field], sizeof keys[field]))
+        if (!cursor_key(&line, smaps_fields[field].key, sizeof smaps_fields[field].key))
             continue;
         cursor_blanks(&line);
-        if ((usage->present & BIT(field)) || !cursor_kb(&line, &usage->kb[field]))
-            return cursor_fail(&line, keys[field], error);
+        uint64_t kb;
+        if ((usage->present & BIT(field)) || !cursor_kb(&line, &kb))
+            return field < SMAPS_FIRST_LENIENT ? cursor_fail(&line, smaps_fields[field].key, error)
+                                               : 0;
+        usage->kb[field] = kb;
         usage->present |= 1U << field;
         return 0;
     }
@@ -123,16 +129,21 @@ int smaps_total(struct slice input, struct smaps_usage *out, struct parse_error 
     struct smaps_usage total = {0};
     struct smaps_mapping mapping;
     size_t offset = 0;
+    uint32_t overflowed = 0;
     int result;
     while ((result = smaps_next(input, &offset, &mapping, error)) > 0) {
         total.present |= mapping.usage.present;
         for (size_t i = 0; i < SMAPS_FIELD_COUNT; i++) {
-            if (__builtin_add_overflow(total.kb[i], mapping.usage.kb[i], &total.kb[i])) {
-                *error = (struct parse_error){keys[i], offset};
+            if (!__builtin_add_overflow(total.kb[i], mapping.usage.kb[i], &total.kb[i]))
+                continue;
+            if (i < SMAPS_FIRST_LENIENT) {
+                *error = (struct parse_error){smaps_fields[i].key, offset};
                 return -EINVAL;
             }
+            overflowed |= 1U << i;
         }
     }
+    total.present &= ~overflowed;
     if (result == 0)
         *out = total;
     return result;

@@ -18,8 +18,22 @@ enum smaps_field {
     SMAPS_SHARED_CLEAN,
     SMAPS_SHARED_DIRTY,
     SMAPS_LOCKED,
+
+    // A fault in one of these lines makes that field absent and nothing else, so a row added here
+    // cannot change what a released snapshot gives.
+    SMAPS_FIRST_LENIENT,
+    SMAPS_ANONYMOUS = SMAPS_FIRST_LENIENT,
+    SMAPS_PSS_DIRTY,
+    SMAPS_LAZY_FREE,
     SMAPS_FIELD_COUNT
 };
+
+struct smaps_field_info {
+    char key[16];     // in the file
+    const char *name; // in JSON
+};
+
+extern const struct smaps_field_info smaps_fields[SMAPS_FIELD_COUNT];
 
 struct smaps_usage {
     uint32_t present; // a bit for each smaps_field

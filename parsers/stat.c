@@ -120,6 +120,7 @@ int stat_parse(struct slice input, struct proc_stat *out, struct parse_error *er
         .start_stack = columns.plain[STAT_STARTSTACK],
         .arg_start = columns.plain[STAT_ARG_START],
         .arg_end = columns.plain[STAT_ARG_END],
+        .exit_code = columns.plain[STAT_EXIT_CODE],
     };
     return 0;
 }

@@ -47,6 +47,7 @@ struct proc_stat {
     uint64_t start_stack;
     uint64_t arg_start;
     uint64_t arg_end;
+    uint64_t exit_code;
 };
 
 /*@ requires readable(input);

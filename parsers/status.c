@@ -16,22 +16,45 @@ enum {
     KEY_COUNT
 };
 
-#define ROW(field, key, form) [field] = {key, form, BIT(field)}
+#define ROW(field, key, name, form) [field] = {key, name, form, BIT(field)}
+#define STRICT_FIELDS (BIT(STATUS_FIRST_LENIENT) - 1)
+
+_Static_assert(KEY_COUNT <= 32, "`present` has a bit for each field");
 
 static const struct {
-    char key[12];
+    char key[32];
+    char name[32];
     enum form form;
     uint32_t bit;
 } rows[KEY_COUNT] = {
-    ROW(STATUS_TGID, "Tgid", FORM_COUNT),          ROW(STATUS_PID, "Pid", FORM_COUNT),
-    ROW(STATUS_PPID, "PPid", FORM_COUNT),          ROW(STATUS_UID, "Uid", FORM_UID),
-    ROW(STATUS_THREADS, "Threads", FORM_COUNT),    ROW(STATUS_KTHREAD, "Kthread", FORM_COUNT),
-    ROW(STATUS_VM_SIZE_KB, "VmSize", FORM_KB),     ROW(STATUS_VM_RSS_KB, "VmRSS", FORM_KB),
-    ROW(STATUS_RSS_ANON_KB, "RssAnon", FORM_KB),   ROW(STATUS_RSS_FILE_KB, "RssFile", FORM_KB),
-    ROW(STATUS_RSS_SHMEM_KB, "RssShmem", FORM_KB), ROW(STATUS_VM_SWAP_KB, "VmSwap", FORM_KB),
-    ROW(STATUS_VM_LCK_KB, "VmLck", FORM_KB),       ROW(STATUS_VM_HWM_KB, "VmHWM", FORM_KB),
-    ROW(KEY_NSPID, "NSpid", FORM_COUNT),
+    ROW(STATUS_TGID, "Tgid", "tgid", FORM_COUNT),
+    ROW(STATUS_PID, "Pid", "pid", FORM_COUNT),
+    ROW(STATUS_PPID, "PPid", "ppid", FORM_COUNT),
+    ROW(STATUS_UID, "Uid", "uid", FORM_UID),
+    ROW(STATUS_THREADS, "Threads", "threads", FORM_COUNT),
+    ROW(STATUS_KTHREAD, "Kthread", "kthread", FORM_COUNT),
+    ROW(STATUS_VM_SIZE_KB, "VmSize", "vm_size_kb", FORM_KB),
+    ROW(STATUS_VM_RSS_KB, "VmRSS", "vm_rss_kb", FORM_KB),
+    ROW(STATUS_RSS_ANON_KB, "RssAnon", "rss_anon_kb", FORM_KB),
+    ROW(STATUS_RSS_FILE_KB, "RssFile", "rss_file_kb", FORM_KB),
+    ROW(STATUS_RSS_SHMEM_KB, "RssShmem", "rss_shmem_kb", FORM_KB),
+    ROW(STATUS_VM_SWAP_KB, "VmSwap", "vm_swap_kb", FORM_KB),
+    ROW(STATUS_VM_LCK_KB, "VmLck", "vm_locked_kb", FORM_KB),
+    ROW(STATUS_VM_HWM_KB, "VmHWM", "vm_hwm_kb", FORM_KB),
+    ROW(STATUS_VM_PTE_KB, "VmPTE", "vm_pte_kb", FORM_KB),
+    ROW(STATUS_HUGETLB_KB, "HugetlbPages", "hugetlb_kb", FORM_KB),
+    ROW(KEY_NSPID, "NSpid", "nspid", FORM_COUNT),
 };
+
+const char *status_field_key(unsigned field)
+{
+    return rows[field].key;
+}
+
+const char *status_field_name(unsigned field)
+{
+    return rows[field].name;
+}
 
 /*@ requires field < STATUS_FIELD_COUNT;
     assigns \nothing; */
@@ -103,7 +126,7 @@ static unsigned take_key(struct cursor *line)
     cursor_blanks(line);
     int initial = cursor_peek(line);
     // Unrolled, this is a few comparisons with constants.
-#pragma GCC unroll 16
+#pragma GCC unroll 32
     /*@ loop invariant sound(*line) && row <= KEY_COUNT;
         loop assigns line->at, row;
         loop variant KEY_COUNT - row; */
@@ -113,38 +136,51 @@ static unsigned take_key(struct cursor *line)
     return row;
 }
 
-// A third of the file comes after the last line that we want. Kthread, if any, precedes memory.
+// Kthread, if any, precedes memory.
 /*@ assigns \nothing; */
-static bool has_everything(const struct proc_status *status)
+static bool has_all(const struct proc_status *status, uint32_t fields)
 {
-    return (status->present | BIT(STATUS_KTHREAD)) == BIT(STATUS_FIELD_COUNT) - 1 &&
-           status->nspid_count > 0;
+    return ((status->present | BIT(STATUS_KTHREAD)) & fields) == fields && status->nspid_count > 0;
 }
 
+// The file may have been cut. A unit shows that its number was not, and Threads that no line of
+// ours is missing.
+/*@ requires sound(line) && row <= KEY_COUNT;
+    assigns \nothing; */
+static bool may_end_with(struct cursor line, unsigned row, const struct proc_status *status)
+{
+    if (row >= STATUS_FIRST_LENIENT && row != KEY_NSPID)
+        return has(status, STATUS_THREADS);
+    return rows[row].form == FORM_KB && !cursor_only_space(&line);
+}
+
+// A third of the file comes after the last line that we want.
 /*@ requires sound(c);
     assigns *status, *error; */
 static int read_body(struct cursor c, struct proc_status *status, struct parse_error *error)
 {
+    struct parse_error ignored;
     /*@ loop invariant sound(c);
-        loop assigns c.at, *status, *error;
+        loop assigns c.at, *status, *error, ignored;
         loop variant c.end - c.at; */
-    while (!has_everything(status) && !cursor_only_space(&c)) {
+    while (!has_all(status, BIT(STATUS_FIELD_COUNT) - 1) && !cursor_only_space(&c)) {
+        bool is_strict = !has_all(status, STRICT_FIELDS);
         struct cursor line = c;
         bool is_whole = cursor_until(&c, '\n', &line);
         unsigned row = take_key(&line);
         if (!is_whole) {
-            // The file may have been cut. A unit shows that its number was not, and Threads that
-            // no line of ours is missing.
             c.at = c.end;
-            if (row == KEY_COUNT ? !has(status, STATUS_THREADS)
-                                 : rows[row].form != FORM_KB || cursor_only_space(&line))
+            if (is_strict && !may_end_with(line, row, status))
                 return cursor_fail(&c, row == KEY_COUNT ? "line" : rows[row].key, error);
         }
-        if (row == KEY_COUNT)
-            continue;
-        if ((row == KEY_NSPID ? read_nspid(line, status, error)
-                              : read_field(line, row, status, error)) < 0)
-            return -EINVAL;
+        if (row >= STATUS_FIRST_LENIENT && row < STATUS_FIELD_COUNT) {
+            if (is_whole || rows[row].form == FORM_KB)
+                read_field(line, row, status, &ignored);
+        } else if (is_strict && row != KEY_COUNT) {
+            if ((row == KEY_NSPID ? read_nspid(line, status, error)
+                                  : read_field(line, row, status, error)) < 0)
+                return -EINVAL;
+        }
     }
     return 0;
 }
@@ -220,7 +256,7 @@ int status_parse(struct slice input, struct proc_status *out, struct parse_error
     c.at = head.body;
     if (read_body(c, &status, error) < 0)
         return -EINVAL;
-    if (!status.has_name && !status.state && !status.present) {
+    if (!status.has_name && !status.state && !(status.present & STRICT_FIELDS)) {
         c.at = 0;
         return cursor_fail(&c, "Name", error);
     }

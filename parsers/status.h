@@ -19,8 +19,22 @@ enum status_field {
     STATUS_VM_SWAP_KB,
     STATUS_VM_LCK_KB,
     STATUS_VM_HWM_KB,
+
+    // A fault in one of these lines makes that field absent and nothing else, so a row added here
+    // cannot change what a released snapshot gives.
+    STATUS_FIRST_LENIENT,
+    STATUS_VM_PTE_KB = STATUS_FIRST_LENIENT,
+    STATUS_HUGETLB_KB,
     STATUS_FIELD_COUNT
 };
+
+// The key in the file, and the name in JSON.
+/*@ requires field < STATUS_FIELD_COUNT;
+    assigns \nothing; */
+const char *status_field_key(unsigned field);
+/*@ requires field < STATUS_FIELD_COUNT;
+    assigns \nothing; */
+const char *status_field_name(unsigned field);
 
 struct proc_status {
     bool has_name;

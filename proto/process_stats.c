@@ -3,12 +3,12 @@
 static bool set_counters(Pb__ProcessStats__Process *entry, const struct metric_values *counters)
 {
     bool any = false;
-    for (enum metric counter = 0; counter < METRIC_COUNT; counter++) {
+    for (enum metric counter = 0; counter < PROCESS_METRIC_COUNT; counter++) {
         const struct metric_info *info = &metric_table[counter];
-        if (!(counters->changed & BIT(counter)) || info->stats_field == 0)
+        if (!(metric_values_to_export(counters) & BIT(counter)) || info->perfetto == 0)
             continue;
         uint64_t value = (uint64_t)counters->values[counter];
-        message_set_number(&entry->base, info->stats_field,
+        message_set_number(&entry->base, info->perfetto,
                            info->unit == UNIT_BYTES ? value / KIB : value);
         any = true;
     }

@@ -82,18 +82,19 @@ static void add_counter(Pb__SysStats *stats, struct arena *arena,
                         const struct machine_counter *counter)
 {
     uint64_t value = (uint64_t)counter->value;
-    if (counter->source == MACHINE_FORKS) {
+    enum metric_source source = metric_table[counter->metric].source;
+    if (counter->metric == METRIC_MACHINE_FORKS) {
         SET_FIELD(stats, num_forks, value);
         return;
     }
     Pb__SysStats__Value *entry = arena_message(arena, &pb__sys_stats__value__descriptor);
     if (arena->failed)
         return;
-    SET_FIELD(entry, key, counter->perfetto_key);
-    SET_FIELD(entry, value, counter->source == MACHINE_MEMINFO ? value / KIB : value);
-    if (counter->source == MACHINE_MEMINFO)
+    SET_FIELD(entry, key, metric_table[counter->metric].perfetto);
+    SET_FIELD(entry, value, source == FROM_MEMINFO ? value / KIB : value);
+    if (source == FROM_MEMINFO)
         stats->meminfo[stats->n_meminfo++] = entry;
-    else if (counter->source == MACHINE_VMSTAT)
+    else if (source == FROM_VMSTAT)
         stats->vmstat[stats->n_vmstat++] = entry;
     else
         stats->psi[stats->n_psi++] = entry;
@@ -121,7 +122,8 @@ int system_write_stats(struct encoder *encoder)
     stats.psi = ARENA_POINTERS(arena, machine->counter_count);
     stats.cpu_stat = ARENA_POINTERS(arena, machine->cpu_count);
     for (size_t i = 0; i < machine->counter_count; i++)
-        if (machine->counters[i].changed)
+        if (machine->counters[i].changed && (metric_table[machine->counters[i].metric].perfetto ||
+                                             machine->counters[i].metric == METRIC_MACHINE_FORKS))
             add_counter(&stats, arena, &machine->counters[i]);
     for (size_t i = 0; i < machine->cpu_count; i++)
         if (machine->cpus[i].changed)

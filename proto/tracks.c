@@ -110,9 +110,9 @@ int tracks_write_counters(struct encoder *encoder, const struct process *process
     const struct metric_values *counters = &process->counters;
     uint64_t uuid = process_uuid(process);
     int result = 0;
-    for (enum metric counter = 0; counter < METRIC_COUNT && result == 0; counter++) {
+    for (enum metric counter = 0; counter < PROCESS_METRIC_COUNT && result == 0; counter++) {
         const struct metric_info *info = &metric_table[counter];
-        if ((counters->changed & BIT(counter)) && info->stats_field == 0)
+        if ((metric_values_to_export(counters) & BIT(counter)) && info->perfetto == 0)
             result = write_value(encoder, (struct track_value){uuid, info->name, info->unit,
                                                                counters->first & BIT(counter),
                                                                counters->values[counter]});

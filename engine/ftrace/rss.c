@@ -5,13 +5,16 @@
 // A fork or an exec ends well within this of the last page that it adds.
 #define STRAY_MM_LIFE_NS NS_PER_S
 
-static const char *const member_counters[RSS_MEMBER_COUNT] = {
-    [RSS_FILE] = "mem.rss.file",
-    [RSS_ANON] = "mem.rss.anon",
-    [RSS_SWAP] = "mem.swap",
-    [RSS_SHMEM] = "mem.rss.shmem",
-    [RSS_UNRECLAIMABLE] = "mem.unreclaimable",
-    [RSS_UNKNOWN] = "mem.unknown",
+static const struct {
+    enum metric metric;
+    const char *name; // of one that the table lacks
+} member_counters[RSS_MEMBER_COUNT] = {
+    [RSS_FILE] = {METRIC_RSS_FILE, NULL},
+    [RSS_ANON] = {METRIC_RSS_ANON, NULL},
+    [RSS_SWAP] = {METRIC_SWAP, NULL},
+    [RSS_SHMEM] = {METRIC_RSS_SHMEM, NULL},
+    [RSS_UNRECLAIMABLE] = {METRIC_NONE, "mem.unreclaimable"},
+    [RSS_UNKNOWN] = {METRIC_NONE, "mem.unknown"},
 };
 
 struct size {
@@ -42,10 +45,12 @@ static int publish(struct task_table *task_table, struct tracked_process *proces
         if (!(always & BIT(member)) && size.bytes == process->reported.bytes[member])
             continue;
         sizes_set(&process->reported, size);
-        int result = task_table_report(task_table, process,
-                                       (struct derived_counter){.ts_ns = ts_ns,
-                                                                .counter = member_counters[member],
-                                                                .value = size.bytes});
+        int result =
+            task_table_report(task_table, process,
+                              (struct derived_counter){.ts_ns = ts_ns,
+                                                       .metric = member_counters[member].metric,
+                                                       .counter = member_counters[member].name,
+                                                       .value = size.bytes});
         if (result < 0)
             return result;
     }

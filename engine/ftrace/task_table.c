@@ -161,6 +161,8 @@ int task_table_report(const struct task_table *task_table, struct tracked_proces
     const struct sink *sink = task_table->context->sink;
     if (!sink->derived)
         return 0;
+    if (counter.metric != METRIC_NONE)
+        counter.counter = metric_table[counter.metric].name;
     counter.of_process = true;
     counter.pid = process->pid;
     counter.forked_at_ns = process->forked_at_ns;

@@ -122,6 +122,7 @@ static int report(struct tracker *tracker, struct tracked_process *process, cons
     int result = buffer_printf(&tracker->counter, "%s.%.*s", prefix, (int)name.size, name.data);
     if (result < 0)
         return result;
+    counter.metric = METRIC_NONE;
     counter.counter = tracker->counter.data;
     return process ? task_table_report(&tracker->task_table, process, counter)
                    : sink->derived(sink->context, &counter);
@@ -178,7 +179,7 @@ static int track(struct tracker *tracker, const struct moment *moment)
         return task_table_report(task_table, task.process,
                                  (struct derived_counter){
                                      .ts_ns = moment->ts_ns,
-                                     .counter = metric_table[METRIC_OOM_SCORE_ADJ].name,
+                                     .metric = METRIC_OOM_SCORE_ADJ,
                                      .value = moment->oom_score_adj,
                                  });
     case ROLE_OOM_KILL:

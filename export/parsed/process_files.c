@@ -51,22 +51,6 @@ static int print_stat(struct json *json, struct slice input, struct parse_error 
 
 static int print_status(struct json *json, struct slice input, struct parse_error *error)
 {
-    static const char *const keys[STATUS_FIELD_COUNT] = {
-        [STATUS_TGID] = "tgid",
-        [STATUS_PID] = "pid",
-        [STATUS_PPID] = "ppid",
-        [STATUS_UID] = "uid",
-        [STATUS_THREADS] = "threads",
-        [STATUS_KTHREAD] = "kthread",
-        [STATUS_VM_SIZE_KB] = "vm_size_kb",
-        [STATUS_VM_RSS_KB] = "vm_rss_kb",
-        [STATUS_RSS_ANON_KB] = "rss_anon_kb",
-        [STATUS_RSS_FILE_KB] = "rss_file_kb",
-        [STATUS_RSS_SHMEM_KB] = "rss_shmem_kb",
-        [STATUS_VM_SWAP_KB] = "vm_swap_kb",
-        [STATUS_VM_LCK_KB] = "vm_locked_kb",
-        [STATUS_VM_HWM_KB] = "vm_hwm_kb",
-    };
     struct proc_status status;
     if (status_parse(input, &status, error) < 0)
         return -EINVAL;
@@ -79,9 +63,9 @@ static int print_status(struct json *json, struct slice input, struct parse_erro
     }
     if (status.state)
         json_text(json, "state", (struct slice){&status.state, 1});
-    for (size_t i = 0; i < STATUS_FIELD_COUNT; i++)
+    for (unsigned i = 0; i < STATUS_FIELD_COUNT; i++)
         if (status.present & BIT(i))
-            json_uint(json, keys[i], status.values[i]);
+            json_uint(json, status_field_name(i), status.values[i]);
     if (status.nspid_count > 0) {
         json_array_open(json, "nspid");
         for (size_t i = 0; i < status.nspid_count; i++)
@@ -152,25 +136,11 @@ static int print_cgroup(struct json *json, struct slice input, struct parse_erro
 
 static void print_usage(struct json *json, const char *prefix, const struct smaps_usage *usage)
 {
-    static const char *const names[SMAPS_FIELD_COUNT] = {
-        [SMAPS_RSS] = "rss",
-        [SMAPS_PSS] = "pss",
-        [SMAPS_PSS_ANON] = "pss_anon",
-        [SMAPS_PSS_FILE] = "pss_file",
-        [SMAPS_PSS_SHMEM] = "pss_shmem",
-        [SMAPS_SWAP] = "swap",
-        [SMAPS_SWAP_PSS] = "swap_pss",
-        [SMAPS_PRIVATE_CLEAN] = "private_clean",
-        [SMAPS_PRIVATE_DIRTY] = "private_dirty",
-        [SMAPS_SHARED_CLEAN] = "shared_clean",
-        [SMAPS_SHARED_DIRTY] = "shared_dirty",
-        [SMAPS_LOCKED] = "locked",
-    };
     for (size_t i = 0; i < SMAPS_FIELD_COUNT; i++) {
         if (!(usage->present & BIT(i)))
             continue;
         char key[32];
-        snprintf(key, sizeof key, "%s%s_kb", prefix, names[i]);
+        snprintf(key, sizeof key, "%s%s", prefix, smaps_fields[i].name);
         json_uint(json, key, usage->kb[i]);
     }
 }

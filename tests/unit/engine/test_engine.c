@@ -1,4 +1,3 @@
-#include "engine/machine_keys.h"
 #include "engine/units.h"
 #include "tests/support/unit.h"
 #include "tests/unit/engine/frames.h"
@@ -25,7 +24,7 @@ static int put_in_words(void *context, const struct frame_changes *sample)
         if (process->announce)
             assert_ok(buffer_printf(&words, "(%.*s)", (int)process->name.size,
                                     process->has_name ? process->name.data : ""));
-        for (enum metric counter = 0; counter < METRIC_COUNT; counter++)
+        for (enum metric counter = 0; counter < PROCESS_METRIC_COUNT; counter++)
             if (process->counters.changed & SHOWN & BIT(counter))
                 assert_ok(buffer_printf(&words, " %s=%" PRId64, metric_table[counter].name,
                                         process->counters.values[counter]));
@@ -128,15 +127,6 @@ TEST(ticks_convert_exactly_or_not_at_all)
     assert_false(ticks_to_ns(922337203686, 100, &ns));
 }
 
-TEST(every_machine_key_can_be_found)
-{
-    const struct machine_keys *tables[] = {&meminfo_table, &vmstat_table};
-    for (size_t t = 0; t < COUNT_OF(tables); t++)
-        for (size_t i = 0; i < tables[t]->count; i++)
-            assert_ptr_equal(machine_keys_find(tables[t], slice_of(tables[t]->keys[i].name)),
-                             &tables[t]->keys[i]);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -147,7 +137,6 @@ int main(void)
         cmocka_unit_test(status_outranks_statm_which_outranks_stat),
         cmocka_unit_test(a_gpu_client_without_a_total_still_has_resident_bytes),
         cmocka_unit_test(ticks_convert_exactly_or_not_at_all),
-        cmocka_unit_test(every_machine_key_can_be_found),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     buffer_done(&words);

@@ -259,7 +259,7 @@ SCENE(extreme_figures_overflow_nothing)
         stage_add(stage, pid, "");
     for (uint64_t i = 0; i < 40; i++) {
         IDMAP_FOR_EACH (struct process, process, &stage->processes)
-            for (enum metric counter = 0; counter < METRIC_COUNT; counter++)
+            for (enum metric counter = 0; counter < PROCESS_METRIC_COUNT; counter++)
                 stage_set(process, counter,
                           process->key.pid % 2 ? i << 53 : random_below(&seed, UINT64_MAX));
         stage_set_used(stage, random_below(&seed, UINT64_MAX));

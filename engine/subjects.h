@@ -1,0 +1,49 @@
+// Cgroups, tmpfs mounts and COMMAND, as sinks see them.
+#pragma once
+
+#include "base/buffer.h"
+#include "engine/metrics.h"
+
+struct cgroup {
+    uint32_t id;        // stays while it lives; a path that is made again gets another
+    struct buffer path; // spelled as in a process's `cgroup`
+    bool is_v1;
+    bool is_new;                   // not known before this frame, key frames notwithstanding
+    bool announce;                 // new, or a key frame
+    struct metric_values counters; // the METRIC_CGROUP_ rows, through metric_get
+};
+
+// Each list is in order of id. Flags hold only in `changed`.
+struct cgroup_changes {
+    const struct cgroup *const *gone; // as they last were; before `changed`, which may reuse a path
+    size_t gone_count;
+    const struct cgroup *const *changed; // on a key frame, all
+    size_t changed_count;
+    const struct cgroup *const *all;
+    size_t count;
+};
+
+struct mount {
+    struct slice path;
+    bool announce; // new, or a key frame
+    bool changed;  // announced, or with another figure
+    int64_t used_bytes;
+    int64_t size_bytes; // 0 if it has no limit
+};
+
+// Every tmpfs that is known, changed or not.
+struct mount_view {
+    const struct mount *all;
+    size_t count;
+};
+
+// What waiting for COMMAND gave.
+struct command_outcome {
+    int32_t pid;
+    int32_t wait_status;         // as Linux encodes it
+    bool was_signalled_by_us;    // the recorder sent or passed on a signal
+    int64_t max_rss_bytes;       // the peak of one process among it and those that it waited for
+    int64_t inherited_rss_bytes; // what that figure can owe to the time before exec
+    int64_t user_ns;
+    int64_t kernel_ns;
+};

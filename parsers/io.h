@@ -1,0 +1,27 @@
+// /proc/PID/io.
+#pragma once
+
+#include "base/macros.h"
+#include "base/slice.h"
+#include "parsers/parse_error.h"
+
+// Running totals, which include those of children that were waited for.
+enum io_field {
+    IO_RCHAR,
+    IO_WCHAR,
+    IO_SYSCR,
+    IO_SYSCW,
+    IO_READ_BYTES,
+    IO_WRITE_BYTES,
+    IO_CANCELLED_WRITE_BYTES,
+    IO_FIELD_COUNT
+};
+
+extern const char *const io_keys[IO_FIELD_COUNT];
+
+struct proc_io {
+    uint32_t present; // a bit for each io_field
+    uint64_t values[IO_FIELD_COUNT];
+};
+
+MUST_CHECK int io_parse(struct slice input, struct proc_io *out, struct parse_error *error);
