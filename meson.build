@@ -31,7 +31,7 @@ if static_dirs != []
   libprotobuf_c = cc.find_library('protobuf-c', static: true, dirs: static_dirs)
   libutf8proc = cc.find_library('utf8proc', static: true, dirs: static_dirs)
   libxxhash = cc.find_library('xxhash', static: true, dirs: static_dirs)
-  libyajl = cc.find_library('yajl_s', static: true, dirs: static_dirs)
+  libjansson = cc.find_library('jansson', static: true, dirs: static_dirs)
   libz = cc.find_library('z', static: true, dirs: static_dirs)
   libzstd = cc.find_library('zstd', static: true, dirs: static_dirs)
   add_project_link_arguments('-static', '-Wl,--gc-sections', language: 'c')
@@ -40,7 +40,7 @@ else
   libprotobuf_c = dependency('libprotobuf-c', required: build_program)
   libutf8proc = dependency('libutf8proc')
   libxxhash = dependency('libxxhash')
-  libyajl = dependency('yajl', required: build_program)
+  libjansson = dependency('jansson', required: build_program)
   libz = dependency('zlib')
   libzstd = dependency('libzstd')
 endif

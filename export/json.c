@@ -1,56 +1,28 @@
 #include "export/json.h"
 
 #include "base/text.h"
+#include "export/json_quote.h"
 #include "parsers/cmdline.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <yajl/yajl_gen.h>
 
 #define FLUSH_BYTES (64 * KIB)
 
 struct json {
-    yajl_gen generator;
     struct output output;
     struct buffer pending;
     struct buffer text;
+    char separator; // what must come before the next key or value; 0 if nothing
     int error;
-    // yajl does not check its own allocations, so it gets them from here.
-    size_t pool_used;
-    max_align_t pool[4096 / sizeof(max_align_t)];
 };
-
-static void *pool_take(void *context, size_t size)
-{
-    struct json *json = context;
-    size_t at = json->pool_used;
-    json->pool_used += size / sizeof json->pool[0] + 1;
-    return json->pool_used <= COUNT_OF(json->pool) ? &json->pool[at] : NULL;
-}
-
-// Only yajl's own output buffer grows, and the print callback replaces that.
-static void *pool_resize(void *context, void *memory, size_t size)
-{
-    return memory ? NULL : pool_take(context, size);
-}
-
-static void pool_release(void *context, void *memory)
-{
-    (void)context;
-    (void)memory;
-}
 
 static void keep_error(struct json *json, int result)
 {
     if (json->error == 0)
         json->error = result;
-}
-
-static void check(struct json *json, yajl_gen_status status)
-{
-    keep_error(json, status == yajl_gen_status_ok ? 0 : -EINVAL);
 }
 
 static void flush(struct json *json)
@@ -60,23 +32,36 @@ static void flush(struct json *json)
     json->pending.size = 0;
 }
 
-static void print(void *context, const char *data, size_t size)
+// Writes the separator that is due, and gives room for `size` more bytes. NULL on failure.
+static char *begin_token(struct json *json, size_t size)
 {
-    struct json *json = context;
-    keep_error(json, buffer_append(&json->pending, (struct slice){data, size}));
-    if (json->pending.size >= FLUSH_BYTES)
+    struct buffer *pending = &json->pending;
+    if (pending->size >= FLUSH_BYTES)
         flush(json);
+    if (pending->capacity - pending->size <= size)
+        keep_error(json, buffer_reserve(pending, size + 1));
+    if (json->error < 0)
+        return NULL;
+    if (json->separator)
+        pending->data[pending->size++] = json->separator;
+    json->separator = ',';
+    return pending->data + pending->size;
+}
+
+static void put_token(struct json *json, struct slice token)
+{
+    char *room = begin_token(json, token.size);
+    if (room) {
+        memcpy(room, token.data, token.size);
+        json->pending.size += token.size;
+    }
 }
 
 struct json *json_new(struct output output)
 {
     struct json *json = calloc(1, sizeof *json);
-    if (!json)
-        return NULL;
-    json->output = output;
-    json->generator =
-        yajl_gen_alloc(&(yajl_alloc_funcs){pool_take, pool_resize, pool_release, json});
-    yajl_gen_config(json->generator, yajl_gen_print_callback, print, json);
+    if (json)
+        json->output = output;
     return json;
 }
 
@@ -94,57 +79,78 @@ void json_free_at(struct json **json)
     json_free(*json);
 }
 
-static void put_string(struct json *json, struct slice text)
+// Nearly every string is plain ASCII, which needs no library.
+static void put_string(struct json *json, struct slice bytes)
 {
-    const char *data = text.size ? text.data : "";
-    check(json, yajl_gen_string(json->generator, (const unsigned char *)data, text.size));
+    char *room = begin_token(json, bytes.size + 2);
+    if (!room)
+        return;
+    bool is_plain = true;
+    for (size_t i = 0; i < bytes.size; i++) {
+        unsigned char byte = (unsigned char)bytes.data[i];
+        is_plain &= byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
+        room[i + 1] = (char)byte;
+    }
+    if (is_plain) {
+        room[0] = room[bytes.size + 1] = '"';
+        json->pending.size += bytes.size + 2;
+        return;
+    }
+    json->text.size = 0;
+    keep_error(json, text_append(&json->text, bytes));
+    keep_error(json, json_quote(&json->pending, buffer_slice(&json->text)));
+}
+
+void json_key(struct json *json, struct slice bytes)
+{
+    put_string(json, bytes);
+    json->separator = ':';
 }
 
 static void put_key(struct json *json, const char *key)
 {
     if (key)
-        put_string(json, slice_of(key));
+        json_key(json, slice_of(key));
 }
 
-static void put_number(struct json *json, const char *key, const char *digits)
+static void put_member(struct json *json, const char *key, struct slice token)
 {
     put_key(json, key);
-    check(json, yajl_gen_number(json->generator, digits, strlen(digits)));
+    put_token(json, token);
+}
+
+static void put_closing(struct json *json, struct slice token)
+{
+    json->separator = 0;
+    put_token(json, token);
 }
 
 void json_object_open(struct json *json, const char *key)
 {
-    put_key(json, key);
-    check(json, yajl_gen_map_open(json->generator));
+    put_member(json, key, SLICE("{"));
+    json->separator = 0;
 }
 
 void json_object_close(struct json *json)
 {
-    check(json, yajl_gen_map_close(json->generator));
+    put_closing(json, SLICE("}"));
 }
 
 void json_array_open(struct json *json, const char *key)
 {
-    put_key(json, key);
-    check(json, yajl_gen_array_open(json->generator));
+    put_member(json, key, SLICE("["));
+    json->separator = 0;
 }
 
 void json_array_close(struct json *json)
 {
-    check(json, yajl_gen_array_close(json->generator));
-}
-
-void json_key(struct json *json, struct slice bytes)
-{
-    json->text.size = 0;
-    keep_error(json, text_append(&json->text, bytes));
-    put_string(json, buffer_slice(&json->text));
+    put_closing(json, SLICE("]"));
 }
 
 void json_text(struct json *json, const char *key, struct slice bytes)
 {
     put_key(json, key);
-    json_key(json, bytes);
+    put_string(json, bytes);
 }
 
 void json_string(struct json *json, const char *key, const char *string)
@@ -154,38 +160,33 @@ void json_string(struct json *json, const char *key, const char *string)
 
 void json_int(struct json *json, const char *key, int64_t value)
 {
-    put_key(json, key);
-    check(json, yajl_gen_integer(json->generator, value));
+    char digits[24];
+    put_member(json, key,
+               (struct slice){digits, (size_t)snprintf(digits, sizeof digits, "%" PRId64, value)});
 }
 
 void json_uint(struct json *json, const char *key, uint64_t value)
 {
     char digits[24];
-    snprintf(digits, sizeof digits, "%" PRIu64, value);
-    put_number(json, key, digits);
+    put_member(json, key,
+               (struct slice){digits, (size_t)snprintf(digits, sizeof digits, "%" PRIu64, value)});
 }
 
 void json_decimal(struct json *json, const char *key, double value)
 {
     char digits[320];
-    if (!isfinite(value)) {
-        json_null(json, key);
-        return;
-    }
     snprintf(digits, sizeof digits, "%.3f", value);
-    put_number(json, key, digits);
+    put_member(json, key, isfinite(value) ? slice_of(digits) : SLICE("null"));
 }
 
 void json_bool(struct json *json, const char *key, bool value)
 {
-    put_key(json, key);
-    check(json, yajl_gen_bool(json->generator, value));
+    put_member(json, key, value ? SLICE("true") : SLICE("false"));
 }
 
 void json_null(struct json *json, const char *key)
 {
-    put_key(json, key);
-    check(json, yajl_gen_null(json->generator));
+    put_member(json, key, SLICE("null"));
 }
 
 void json_arguments(struct json *json, const char *key, struct slice arguments)
@@ -203,7 +204,8 @@ int json_error(const struct json *json)
 
 int json_end_line(struct json *json)
 {
-    yajl_gen_reset(json->generator, "\n");
+    put_closing(json, SLICE("\n"));
+    json->separator = 0;
     flush(json);
     return json->error;
 }

@@ -4,6 +4,10 @@
 
 #include "base/output.h"
 
+// Jansson, which is linked with this, has functions of these names.
+#define json_string json_write_string
+#define json_null json_write_null
+
 struct json;
 
 struct json *json_new(struct output output); // NULL when out of memory

@@ -3,7 +3,7 @@ export_sources = files(
   'counter_rows.c',
   'csv.c',
   'ftrace_json.c',
-  'json.c',
+  'json.c', 'json_quote.c',
   'json_lines.c',
   'parsed/ftrace_files.c',
   'parsed/machine_files.c',
@@ -11,7 +11,7 @@ export_sources = files(
   'parsed/process_files.c',
 )
 
-export_deps = [engine_dep, libyajl, libm]
+export_deps = [engine_dep, libjansson, libm]
 export_dep = declare_dependency(
   link_with: static_library(
     'export',

@@ -4,6 +4,7 @@
 #include "export/csv.h"
 #include "export/json_lines.h"
 #include "fuzz/harness.h"
+#include "fuzz/json_syntax.h"
 #include "proto/perfetto.h"
 #include "report/html/page.h"
 #include "report/render.h"
@@ -11,7 +12,6 @@
 #include "trace.pb-c.h"
 
 #include <utf8proc.h>
-#include <yajl/yajl_parse.h>
 
 #define MAX_SINKS 7
 
@@ -45,6 +45,7 @@ struct outputs {
     }
 
 BROADCAST(manifest, manifest)
+BROADCAST(gap, gap)
 BROADCAST(sample, frame_changes)
 BROADCAST(ftrace, ftrace_batch)
 BROADCAST(derived, derived_counter)
@@ -86,6 +87,7 @@ static struct sink open_every_sink(struct outputs *outputs, struct sink checker)
     };
     memcpy(outputs->sinks, sinks, sizeof sinks);
     return (struct sink){.manifest = broadcast_manifest,
+                         .gap = broadcast_gap,
                          .sample = broadcast_sample,
                          .ftrace = broadcast_ftrace,
                          .derived = broadcast_derived,
@@ -168,19 +170,10 @@ struct slice outputs_product(const struct outputs *outputs, enum product product
     return buffer_slice(&outputs->products[product]);
 }
 
-// yajl also checks that strings are UTF-8.
-static void check_json(struct slice text)
-{
-    yajl_handle parser = yajl_alloc(NULL, NULL, NULL);
-    REQUIRE(yajl_parse(parser, (const unsigned char *)text.data, text.size) == yajl_status_ok);
-    REQUIRE(yajl_complete_parse(parser) == yajl_status_ok);
-    yajl_free(parser);
-}
-
 static void check_json_lines(struct slice text)
 {
     while (text.size > 0)
-        check_json(fields_split(&text, '\n'));
+        require_json(fields_split(&text, '\n'));
 }
 
 // UTF-8 with no control but the newline, and nothing that overrides the direction of writing.
@@ -224,7 +217,7 @@ static void check_page(struct slice page)
     REQUIRE(data);
     data += opening.size;
     struct slice rest = {data, page.size - (size_t)(data - page.data)};
-    check_json(fields_split(&rest, '<'));
+    require_json(fields_split(&rest, '<'));
 }
 
 void outputs_check_syntax(const struct outputs *outputs)
@@ -237,7 +230,7 @@ void outputs_check_syntax(const struct outputs *outputs)
     check_json_lines(outputs_product(outputs, PRODUCT_JSON_LINES));
     check_json_lines(outputs_product(outputs, PRODUCT_REPORT_JSON));
     if (engine_stats(outputs->engine)->frames > 0)
-        check_json(outputs_product(outputs, PRODUCT_ATRACE_JSON));
+        require_json(outputs_product(outputs, PRODUCT_ATRACE_JSON));
     check_csv(outputs_product(outputs, PRODUCT_CSV));
     check_page(outputs_product(outputs, PRODUCT_PAGE));
     check_printable(outputs_product(outputs, PRODUCT_REPORT_TEXT));

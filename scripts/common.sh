@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 
 BUILD_PACKAGES=(gcc libc6-dev meson ninja-build pkg-config libarchive-dev libzstd-dev
-    libprotobuf-c-dev protobuf-c-compiler libutf8proc-dev libxxhash-dev libyajl-dev zlib1g-dev)
+    libprotobuf-c-dev protobuf-c-compiler libutf8proc-dev libxxhash-dev libjansson-dev zlib1g-dev)
 
 die() {
     echo "dev: $*" >&2
