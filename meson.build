@@ -66,6 +66,7 @@ subdir('proto')
 subdir('export')
 subdir('history')
 subdir('report')
+subdir('moment')
 subdir('cli')
 subdir('packaging')
 

@@ -41,7 +41,7 @@ static bool is_idle_part_of_proc(const FTSENT *entry)
 static int note_unreadable(struct walk *walk, const FTSENT *entry, int error)
 {
     if (entry->fts_level == FTS_ROOTLEVEL || error == ENOMEM || error == EMFILE || error == ENFILE)
-        return failure_set_errno(walk->gathering->reading->failure, -error, "cannot read %s",
+        return failure_set_errno(walk->gathering->spool->failure, -error, "cannot read %s",
                                  entry->fts_path);
     if (error != ENOENT && error != ESRCH) {
         walk->unreadable++;
@@ -97,7 +97,7 @@ static int gather_entry(struct walk *walk, const FTSENT *entry)
         .size = (uint64_t)entry->fts_statp->st_size,
         .date_s = entry->fts_statp->st_mtime,
     };
-    uint64_t max_bytes = gather_max_bytes(member.path);
+    uint64_t max_bytes = walk->gathering->rules->max_bytes(member.path);
     if (max_bytes == 0)
         return 0;
     // To read live pages would take them from whoever is tracing.
@@ -134,18 +134,18 @@ int gather_folder(const struct gathering *gathering)
     FTS *tree =
         realpath(gathering->name, root) ? fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR, NULL) : NULL;
     if (!tree)
-        return failure_set_errno(gathering->reading->failure, -errno, "cannot read %s",
+        return failure_set_errno(gathering->spool->failure, -errno, "cannot read %s",
                                  gathering->name);
     struct walk walk = {.gathering = gathering, .hidden_size = path_folder(slice_of(root)).size};
     int result = 0;
     for (FTSENT *entry; result == 0 && (errno = 0, entry = fts_read(tree));)
         result = visit(&walk, tree, entry);
     if (result == 0 && errno != 0)
-        result = failure_set_errno(gathering->reading->failure, -errno, "cannot read %s",
-                                   gathering->name);
+        result =
+            failure_set_errno(gathering->spool->failure, -errno, "cannot read %s", gathering->name);
     fts_close(tree);
     if (result == 0 && walk.unreadable > 0)
-        read_context_warn(gathering->reading, "%s: %zu of its files could not be read, such as %s",
-                          gathering->name, walk.unreadable, walk.first_unreadable.message);
+        gather_warn(gathering, "%s: %zu of its files could not be read, such as %s",
+                    gathering->name, walk.unreadable, walk.first_unreadable.message);
     return result;
 }

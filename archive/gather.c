@@ -1,41 +1,35 @@
 #include "archive/gather.h"
 
-#include "base/input_limits.h"
-#include "import/classify.h"
-#include "snapshot/format/layout.h"
+#include "archive/path.h"
+
+#include <stdarg.h>
+#include <stdio.h>
 
 // A file of no use may still be what a later hard link points to, as oom_adj is for oom_score_adj.
 #define LINK_TARGET_BYTES 4096
 
-uint64_t gather_max_bytes(struct slice path)
+void gather_warn(const struct gathering *gathering, const char *format, ...)
 {
-    struct entry_name entry;
-    if (entry_name_parse(path, &entry) && entry.role != ENTRY_UNKNOWN_FILE)
-        return entry_max_bytes(&entry);
-    struct classified file;
-    if (classify_path(path, &file))
-        return file_kind_is_stream(file.id.kind) ? UINT64_MAX : file_kinds[file.id.kind].max_bytes;
-    if (classify_is_packed(path))
-        return UINT64_MAX;
-    return entry_name_parse(path, &entry) ? entry_max_bytes(&entry) : 0;
+    if (!gathering->warn)
+        return;
+    char message[sizeof(struct failure)];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    gathering->warn(gathering->context, message);
 }
 
 int gather_refuse(const struct gathering *gathering, struct slice path)
 {
-    struct entry_name entry;
-    struct classified file;
-    if (entry_name_parse(path, &entry) && entry.role == ENTRY_UNKNOWN_FILE &&
-        !classify_path(path, &file))
-        return 0;
-    if (classify_path(path, &file) && file_kinds[file.id.kind].scope == SCOPE_MACHINE &&
-        !classify_is_named_proc(file.root)) {
-        read_context_warn(gathering->reading,
-                          "%s: %.*s is too large to be the kernel's, and is left out",
-                          gathering->name, (int)path.size, path.data);
-        return 0;
-    }
-    return member_refuse(gathering->name, path, gather_max_bytes(path),
-                         gathering->reading->failure);
+    enum oversize oversize = gathering->rules->oversize(path);
+    if (oversize == OVERSIZE_FAIL)
+        return member_refuse(gathering->name, path, gathering->rules->max_bytes(path),
+                             gathering->spool->failure);
+    if (oversize == OVERSIZE_WARN)
+        gather_warn(gathering, "%s: %.*s is too large to be the kernel's, and is left out",
+                    gathering->name, (int)path.size, path.data);
+    return 0;
 }
 
 // Gives 1 if there are more than `max_bytes`.
@@ -60,7 +54,7 @@ static int gather_bytes(const struct gathering *gathering, struct unpacker *unpa
 {
     struct spool *spool = gathering->spool;
     struct slice path = slice_of(spool->files.items[spool->files.count - 1].path);
-    uint64_t useful_bytes = gather_max_bytes(path);
+    uint64_t useful_bytes = gathering->rules->max_bytes(path);
     uint64_t max_bytes = useful_bytes ? useful_bytes : LINK_TARGET_BYTES;
     int result = member->size > max_bytes ? 1 : copy_bytes(spool, unpacker, max_bytes);
     if (result == 0)
@@ -115,7 +109,7 @@ static int unpack_into_spool(const struct gathering *gathering, struct spooled p
     CLEANUP(unpacker_close) struct unpacker *unpacker = NULL;
     struct member member;
     int result =
-        unpacker_open(spool_reader_source(&reader), name, gathering->reading->failure, &unpacker);
+        unpacker_open(spool_reader_source(&reader), name, gathering->spool->failure, &unpacker);
     if (result < 0 || (result = unpacker_next(unpacker, &member)) <= 0)
         return result;
     struct slice path = slice_of(packed.path);
@@ -128,18 +122,16 @@ static int unpack_into_spool(const struct gathering *gathering, struct spooled p
 
 static int unpack(const struct gathering *gathering, struct spooled *packed)
 {
-    // A text trace is decompressed as it is read, if it is read at all.
-    struct slice inner = {packed->path, strlen(packed->path) - strlen(".gz")};
-    struct classified file;
-    if (classify_path(inner, &file) && file.id.kind == FILE_FTRACE_TEXT) {
-        packed->path[inner.size] = '\0';
+    enum packing packing = gathering->rules->packing(slice_of(packed->path));
+    if (packing == PACKING_KEEP)
+        packed->path[strlen(packed->path) - strlen(".gz")] = '\0';
+    if (packing != PACKING_UNPACK)
         return 0;
-    }
     CLEANUP(buffer_done) struct buffer name = {0};
     int result = buffer_printf(&name, "%s: %s", gathering->name, packed->path);
     if (result == 0)
         result = unpack_into_spool(gathering, *packed, name.data);
-    return result == ERROR_CUT ? read_context_cut_short(gathering->reading, name.data) : result;
+    return result == ERROR_CUT ? unpacker_cut_short(name.data, gathering->spool->failure) : result;
 }
 
 int gather_finish(const struct gathering *gathering, size_t first)
@@ -151,7 +143,7 @@ int gather_finish(const struct gathering *gathering, size_t first)
     for (size_t i = first, end = spool->files.count; i < end && result == 0; i++) {
         struct spooled *file = &spool->files.items[i];
         spool->part = file->part;
-        if (file->type == MEMBER_FILE && classify_is_packed(slice_of(file->path)))
+        if (file->type == MEMBER_FILE)
             result = unpack(gathering, file);
         if (result == -EBADMSG) {
             damage = result;

@@ -1,13 +1,35 @@
 // Copies the files of an archive or a folder that may matter to the spool.
 #pragma once
 
-#include "archive/read_context.h"
 #include "archive/spool.h"
 
+// What becomes of a file that is past its limit.
+enum oversize {
+    OVERSIZE_FAIL,
+    OVERSIZE_WARN, // it is unlikely to be the kernel's, and is left out
+    OVERSIZE_SKIP,
+};
+
+// What becomes of a file inside the input that is itself compressed, and named *.gz.
+enum packing {
+    PACKING_NONE,
+    PACKING_UNPACK,
+    PACKING_KEEP, // it only loses that ending, and whoever reads it decompresses it
+};
+
+// The caller says which paths matter.
+struct gather_rules {
+    uint64_t (*max_bytes)(struct slice path); // 0 if the file is of no use
+    enum oversize (*oversize)(struct slice path);
+    enum packing (*packing)(struct slice path);
+};
+
 struct gathering {
-    const struct read_context *reading;
-    struct spool *spool;
+    const struct gather_rules *rules;
+    struct spool *spool; // failures are described in its `failure`
     const char *name;
+    void (*warn)(void *context, const char *message); // may be NULL
+    void *context;
 };
 
 // From `member`, whose header has been read, to the end, with `folder` before each path. A file
@@ -26,8 +48,7 @@ MUST_CHECK int gather_folder(const struct gathering *gathering);
 // one was damaged, and only that one is left out.
 MUST_CHECK int gather_finish(const struct gathering *gathering, size_t first);
 
-// The most bytes that a file at this path may have; 0 if it is of no use.
-uint64_t gather_max_bytes(struct slice path);
+PRINTF_LIKE(2, 3) void gather_warn(const struct gathering *gathering, const char *format, ...);
 
-// For a file past its limit: fails, unless it is unlikely to be the kernel's and can be left out.
+// For a file past its limit: fails, unless the rules let it be left out.
 MUST_CHECK int gather_refuse(const struct gathering *gathering, struct slice path);

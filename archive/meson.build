@@ -3,12 +3,11 @@ archive_sources = files(
   'folder.c',
   'gather.c',
   'path.c',
-  'read_context.c',
   'spool.c',
   'unpacker.c',
 )
 
-archive_deps = [frame_dep, libarchive, libz, libzstd, libxxhash]
+archive_deps = [base_dep, parsers_dep, libarchive, libz, libzstd]
 archive_dep = declare_dependency(
   link_with: static_library(
     'archive',

@@ -1,6 +1,6 @@
 #include "archive/path.h"
 
-#include "snapshot/format/fields.h"
+#include "parsers/cursor.h"
 
 struct slice path_folder(struct slice path)
 {
@@ -15,8 +15,8 @@ bool path_last_name_is(struct slice path, struct slice name)
 
 bool path_last_name_is_number(struct slice path)
 {
-    size_t start = path_folder(path).size;
-    struct slice name = {path.data + start, path.size - start};
+    struct cursor name = cursor_at(path, path_folder(path).size);
     uint64_t number;
-    return fields_parse_number(fields_split(&name, '/'), 10, &number);
+    return cursor_unsigned(&name, UINT64_MAX, &number) &&
+           (cursor_at_end(&name) || cursor_char(&name, '/'));
 }

@@ -1,9 +1,8 @@
 #include "archive/spool.h"
 
-#include "archive/read_context.h"
 #include "base/input_limits.h"
 #include "base/io.h"
-#include "snapshot/format/fields.h"
+#include "parsers/cursor.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -25,8 +24,10 @@ void spool_done(struct spool *spool)
 // `plain` has room for one byte more than `path`, and has `size` bytes so far.
 static size_t append_plain_path(struct slice path, char *plain, size_t size)
 {
-    while (path.size > 0) {
-        struct slice part = fields_split(&path, '/');
+    for (struct cursor rest = cursor_of(path), name; !cursor_at_end(&rest);) {
+        if (!cursor_until(&rest, '/', &name))
+            cursor_take(&rest, cursor_left(&rest), &name);
+        struct slice part = cursor_rest(&name);
         if (part.size == 0 || slice_equals(part, SLICE(".")))
             continue;
         if (size > 0)

@@ -259,3 +259,8 @@ int member_refuse(const char *input_name, struct slice path, uint64_t max_bytes,
                        input_name, (int)MIN(path.size, sizeof failure->message / 2), path.data,
                        quantity_format_size((int64_t)max_bytes).text);
 }
+
+int unpacker_cut_short(const char *input_name, struct failure *failure)
+{
+    return failure_set(failure, -EBADMSG, "%s is cut short", input_name);
+}

@@ -47,3 +47,6 @@ MUST_CHECK int unpacker_bytes(struct unpacker *unpacker, uint64_t max_bytes, str
 // Describes a member that is past its limit. Returns -EFBIG.
 int member_refuse(const char *input_name, struct slice path, uint64_t max_bytes,
                   struct failure *failure);
+
+// Describes ERROR_CUT where it is a failure. Returns -EBADMSG.
+int unpacker_cut_short(const char *input_name, struct failure *failure);

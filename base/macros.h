@@ -9,6 +9,9 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
+// For qsort, between two numbers: smaller first.
+#define ORDER_OF(a, b) (((a) > (b)) - ((a) < (b)))
+
 #define KIB 1024ULL
 #define MIB (1024 * KIB)
 #define GIB (1024 * MIB)

@@ -1,4 +1,4 @@
-#include "snapshot/extract.h"
+#include "moment/extract.h"
 
 #include "cli/arguments.h"
 #include "cli/message.h"

@@ -99,7 +99,8 @@ int playback_run(const struct arguments *arguments, struct playback *playback)
     playback->stats = (struct engine_stats){0};
     playback->lacks_end = false;
     if (!arguments_count(arguments, "clock-ticks", 1, NS_PER_S, &options.ticks_per_s) ||
-        !arguments_size(arguments, "page-size", KIB, GIB, &options.page_bytes))
+        !arguments_size(arguments, "page-size", KIB, GIB, &options.page_bytes) ||
+        !arguments_duration(arguments, "interval", NS_PER_MS, &options.interval_ns))
         return EXIT_USAGE;
     if (options.page_bytes & (options.page_bytes - 1))
         return usage_error(arguments, "--page-size must be a power of two, such as 4096 or 16k");

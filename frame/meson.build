@@ -3,9 +3,10 @@ frame_sources = files(
   'file_kinds.c',
   'file_tree.c',
   'frame.c',
+  'tee.c',
 )
 
-frame_deps = [base_dep, parsers_dep]
+frame_deps = [base_dep, parsers_dep, libxxhash]
 frame_dep = declare_dependency(
   link_with: static_library(
     'frame',

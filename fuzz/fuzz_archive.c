@@ -10,7 +10,7 @@
 #include "fuzz/every_output.h"
 #include "fuzz/harness.h"
 #include "import/input.h"
-#include "snapshot/extract.h"
+#include "moment/extract.h"
 #include "snapshot/format/entries.h"
 #include "snapshot/format/fields.h"
 #include "snapshot/format/layout.h"

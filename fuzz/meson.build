@@ -13,7 +13,7 @@ foreach source : run_command('sh', '-c', 'ls *.c', check: true).stdout().split()
   endif
 endforeach
 
-harness_deps = [parsers_dep, base_dep, import_dep, engine_dep, sampler_dep, proto_dep, report_dep]
+harness_deps = [parsers_dep, base_dep, moment_dep, engine_dep, sampler_dep, proto_dep, report_dep]
 harness_shared = static_library('harness', shared_sources, dependencies: harness_deps)
 
 foreach name : harness_names

@@ -1,8 +1,8 @@
 #include "import/input.h"
 
-#include "archive/gather.h"
 #include "archive/path.h"
 #include "import/foreign.h"
+#include "import/wanted_files.h"
 #include "snapshot/format/layout.h"
 #include "snapshot/read/snapshots.h"
 
@@ -113,7 +113,7 @@ static int read_inputs(struct inputs *inputs)
 int input_read(const char *const *paths, size_t count, const struct input_options *options,
                const struct frame_consumer *consumer, struct failure *failure)
 {
-    struct inputs inputs = {.reading = {options, consumer, failure}, .count = count};
+    struct inputs inputs = {.reading = {options, consumer, failure, &wanted_files}, .count = count};
     inputs.list = calloc(count + 1, sizeof *inputs.list);
     if (!inputs.list)
         return -ENOMEM;
@@ -127,7 +127,7 @@ int input_read(const char *const *paths, size_t count, const struct input_option
 int input_read_source(struct source source, const char *name, const struct input_options *options,
                       const struct frame_consumer *consumer, struct failure *failure)
 {
-    struct inputs inputs = {.reading = {options, consumer, failure}, .count = 1};
+    struct inputs inputs = {.reading = {options, consumer, failure, &wanted_files}, .count = 1};
     struct opened_input input = opened_input_of_source(source, name, &inputs.bytes);
     inputs.list = &input;
     return read_inputs(&inputs);
@@ -139,5 +139,5 @@ bool input_folder_reads(const char *folder, const char *path)
     char file[PATH_MAX];
     return realpath(folder, above) && realpath(path, file) &&
            slice_starts_with(slice_of(file), slice_of(above)) && file[strlen(above)] == '/' &&
-           gather_max_bytes(slice_of(file + path_folder(slice_of(above)).size)) > 0;
+           wanted_files.max_bytes(slice_of(file + path_folder(slice_of(above)).size)) > 0;
 }

@@ -8,6 +8,7 @@ import_sources = files(
   'streams.c',
   'text_stream.c',
   'tree_index.c',
+  'wanted_files.c',
 )
 
 import_deps = [snapshot_dep]

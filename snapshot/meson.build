@@ -1,11 +1,11 @@
 snapshot_sources = files(
-  'extract.c',
   'format/entries.c',
   'format/fields.c',
   'format/layout.c',
   'read/decoder.c',
   'read/entry_order.c',
   'read/opened_input.c',
+  'read/read_context.c',
   'read/snapshots.c',
   'write/compressor.c',
   'write/segment_probe.c',
@@ -15,7 +15,7 @@ snapshot_sources = files(
   'write/writer.c',
 )
 
-snapshot_deps = [archive_dep]
+snapshot_deps = [frame_dep, archive_dep, libxxhash]
 snapshot_dep = declare_dependency(
   link_with: static_library(
     'snapshot',

@@ -1,5 +1,7 @@
 #include "snapshot/format/fields.h"
 
+#include "parsers/cursor.h"
+
 #include <inttypes.h>
 #include <xxhash.h>
 
@@ -45,19 +47,13 @@ int fields_print(const struct field *fields, const void *object, struct buffer *
 
 bool fields_parse_number(struct slice digits, unsigned base, uint64_t *number)
 {
-    uint64_t value = 0;
-    for (size_t i = 0; i < digits.size; i++) {
-        char c = digits.data[i];
-        unsigned digit = c >= '0' && c <= '9'   ? (unsigned)(c - '0')
-                         : c >= 'a' && c <= 'f' ? (unsigned)(c - 'a' + 10)
-                                                : base;
-        if (digit >= base || __builtin_mul_overflow(value, base, &value) ||
-            __builtin_add_overflow(value, digit, &value))
-            return false;
-    }
-    if (digits.size > 0)
-        *number = value;
-    return digits.size > 0;
+    struct cursor rest = cursor_of(digits);
+    uint64_t value;
+    if (!(base == 16 ? cursor_hex(&rest, &value) : cursor_unsigned(&rest, UINT64_MAX, &value)) ||
+        !cursor_at_end(&rest))
+        return false;
+    *number = value;
+    return true;
 }
 
 static bool take_text(struct slice value, char *text, uint64_t capacity)

@@ -31,6 +31,7 @@ const char *fields_difference(const struct field *fields, const void *a, const v
 // Removes and returns what comes before the first `separator`, or all of `rest`.
 struct slice fields_split(struct slice *rest, char separator);
 
+// `base` is 10 or 16.
 bool fields_parse_number(struct slice digits, unsigned base, uint64_t *number);
 
 // Adds the checksum line.

@@ -1,9 +1,9 @@
 // The entries of our snapshots to checked frames. Snapshots that follow each other are joined.
 #pragma once
 
-#include "archive/read_context.h"
 #include "snapshot/format/entries.h"
 #include "snapshot/format/layout.h"
+#include "snapshot/read/read_context.h"
 
 // The entry does not fit yet, and nothing was done with it: others may be still to come.
 #define DECODER_OUT_OF_TURN 1

@@ -64,7 +64,7 @@ int entries_sort(struct decoder *decoder, const struct spool *spool, struct spoo
 static int sort_the_rest(struct decoder *decoder, struct opened_input *input, struct spool *spool,
                          struct member member, struct slice bytes)
 {
-    struct gathering gathering = {decoder->reading, spool, input->name};
+    struct gathering gathering = read_context_gathering(decoder->reading, spool, input->name);
     struct spool_range files = {.first = spool->files.count};
     int result = spool_add(spool, SLICE(""), &member);
     if (result < 0 || (result = spool_append(spool, bytes)) < 0)

@@ -51,6 +51,7 @@ static int open_file(struct opened_input *input, struct stat *status)
         return failure_set(failure, -EINVAL, "%s is a terminal; name a file, or use a pipe",
                            input->name);
     input->is_regular = S_ISREG(status->st_mode);
+    input->date_s = input->is_regular ? status->st_mtime : 0;
     input->source = (struct source){read_file, input};
     return 0;
 }
@@ -80,7 +81,7 @@ static int read_manifest(struct opened_input *input, const struct entry_name *en
 // `first` is NULL for a folder.
 static int spool_files(struct opened_input *input, struct spool *spool, const struct member *first)
 {
-    struct gathering gathering = {input->count->reading, spool, input->name};
+    struct gathering gathering = read_context_gathering(input->count->reading, spool, input->name);
     input->kind = INPUT_SPOOLED;
     input->files.first = spool->files.count;
     int result =

@@ -1,9 +1,9 @@
 // One INPUT, opened far enough to know what it is.
 #pragma once
 
-#include "archive/read_context.h"
 #include "archive/spool.h"
 #include "snapshot/format/entries.h"
+#include "snapshot/read/read_context.h"
 
 enum input_kind {
     INPUT_BLANK,    // empty, or cut before its first member
@@ -24,6 +24,7 @@ struct opened_input {
     struct source source;
     int fd;
     bool is_regular;
+    int64_t date_s; // of a regular file's last change, else 0
     uint64_t bytes_read;
     struct byte_count *count;
     struct unpacker *unpacker; // just past the manifest, or at the bare member

@@ -1,7 +1,6 @@
 #include "snapshot/write/segments.h"
 
 #include "archive/path.h"
-#include "archive/read_context.h"
 #include "snapshot/format/fields.h"
 #include "snapshot/write/segment_probe.h"
 

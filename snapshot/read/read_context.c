@@ -1,4 +1,4 @@
-#include "archive/read_context.h"
+#include "snapshot/read/read_context.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -18,5 +18,12 @@ void read_context_warn(const struct read_context *reading, const char *format, .
 
 int read_context_cut_short(const struct read_context *reading, const char *name)
 {
-    return failure_set(reading->failure, -EBADMSG, "%s is cut short", name);
+    return unpacker_cut_short(name, reading->failure);
+}
+
+struct gathering read_context_gathering(const struct read_context *reading, struct spool *spool,
+                                        const char *name)
+{
+    return (struct gathering){reading->rules, spool, name, reading->options->warn,
+                              reading->options->context};
 }

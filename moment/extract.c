@@ -1,4 +1,4 @@
-#include "snapshot/extract.h"
+#include "moment/extract.h"
 
 #include "base/io.h"
 #include "frame/file_tree.h"

@@ -1,0 +1,42 @@
+#include "import/wanted_files.h"
+
+#include "import/classify.h"
+#include "snapshot/format/layout.h"
+
+static uint64_t max_bytes(struct slice path)
+{
+    struct entry_name entry;
+    if (entry_name_parse(path, &entry) && entry.role != ENTRY_UNKNOWN_FILE)
+        return entry_max_bytes(&entry);
+    struct classified file;
+    if (classify_path(path, &file))
+        return file_kind_is_stream(file.id.kind) ? UINT64_MAX : file_kinds[file.id.kind].max_bytes;
+    if (classify_is_packed(path))
+        return UINT64_MAX;
+    return entry_name_parse(path, &entry) ? entry_max_bytes(&entry) : 0;
+}
+
+static enum oversize oversize(struct slice path)
+{
+    struct entry_name entry;
+    struct classified file;
+    if (!classify_path(path, &file))
+        return entry_name_parse(path, &entry) && entry.role == ENTRY_UNKNOWN_FILE ? OVERSIZE_SKIP
+                                                                                  : OVERSIZE_FAIL;
+    return file_kinds[file.id.kind].scope == SCOPE_MACHINE && !classify_is_named_proc(file.root)
+               ? OVERSIZE_WARN
+               : OVERSIZE_FAIL;
+}
+
+static enum packing packing(struct slice path)
+{
+    if (!classify_is_packed(path))
+        return PACKING_NONE;
+    // A text trace is decompressed as it is read, if it is read at all.
+    struct slice inner = {path.data, path.size - strlen(".gz")};
+    struct classified file;
+    return classify_path(inner, &file) && file.id.kind == FILE_FTRACE_TEXT ? PACKING_KEEP
+                                                                           : PACKING_UNPACK;
+}
+
+const struct gather_rules wanted_files = {max_bytes, oversize, packing};

@@ -1,0 +1,34 @@
+// What every part of one reading shares.
+#pragma once
+
+#include "archive/gather.h"
+#include "frame/frame.h"
+
+struct input_options {
+    // For foreign input. 0 takes the value from the input, else 100, 4096 and 1 s.
+    uint64_t ticks_per_s;
+    uint64_t page_bytes;
+    uint64_t interval_ns; // between samples that have no times
+    bool snapshots_only;
+    // Each may be NULL. `total_bytes` is 0 when it is unknown.
+    void (*warn)(void *context, const char *message);
+    void (*progress)(void *context, uint64_t done_bytes, uint64_t total_bytes);
+    void *context;
+    bool *lacks_end; // may be NULL; set if a snapshot or a segment lacks its end
+};
+
+struct read_context {
+    const struct input_options *options;
+    const struct frame_consumer *consumer;
+    struct failure *failure;
+    const struct gather_rules *rules;
+};
+
+PRINTF_LIKE(2, 3)
+void read_context_warn(const struct read_context *reading, const char *format, ...);
+
+// For ERROR_CUT where it is a failure. Returns -EBADMSG.
+int read_context_cut_short(const struct read_context *reading, const char *name);
+
+struct gathering read_context_gathering(const struct read_context *reading, struct spool *spool,
+                                        const char *name);
