@@ -5,6 +5,7 @@ archive_sources = files(
   'path.c',
   'spool.c',
   'unpacker.c',
+  'ustar.c',
 )
 
 archive_deps = [base_dep, parsers_dep, libarchive, libz, libzstd]

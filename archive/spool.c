@@ -73,10 +73,16 @@ void spool_drop_last(struct spool *spool)
     free(spool->files.items[--spool->files.count].path);
 }
 
-static int open_nameless_file(const char *folder)
+static const char *temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
+static int open_nameless_file(void)
 {
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/proctape-XXXXXX", folder);
+    snprintf(path, sizeof path, "%s/proctape-XXXXXX", temporary_folder());
     int fd = mkostemp(path, O_CLOEXEC);
     if (fd < 0)
         return -errno;
@@ -84,17 +90,23 @@ static int open_nameless_file(const char *folder)
     return fd;
 }
 
+int temporary_file_append(int *fd, struct slice bytes, struct failure *failure)
+{
+    if (*fd < 0)
+        *fd = open_nameless_file();
+    int result = *fd < 0 ? *fd : fd_write_all(*fd, bytes);
+    if (result < 0)
+        return failure_set(failure, result,
+                           "cannot write a temporary file in %s: %s; set TMPDIR to another folder",
+                           temporary_folder(), strerror(-result));
+    return 0;
+}
+
 static int write_tail(struct spool *spool)
 {
-    const char *folder = getenv("TMPDIR");
-    folder = folder && *folder ? folder : "/tmp";
-    if (spool->fd < 0)
-        spool->fd = open_nameless_file(folder);
-    int result = spool->fd < 0 ? spool->fd : fd_write_all(spool->fd, buffer_slice(&spool->tail));
+    int result = temporary_file_append(&spool->fd, buffer_slice(&spool->tail), spool->failure);
     if (result < 0)
-        return failure_set(spool->failure, result,
-                           "cannot write a temporary file in %s: %s; set TMPDIR to another folder",
-                           folder, strerror(-result));
+        return result;
     spool->written += spool->tail.size;
     spool->tail.size = 0;
     return 0;

@@ -5,6 +5,9 @@
 #include "archive/unpacker.h"
 #include "base/buffer.h"
 
+// Writes to a temporary file that has no name, and makes it first if `*fd` is negative.
+MUST_CHECK int temporary_file_append(int *fd, struct slice bytes, struct failure *failure);
+
 struct spooled {
     char *path; // without "." parts or extra slashes
     enum member_type type;

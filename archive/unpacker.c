@@ -1,6 +1,7 @@
 #include "archive/unpacker.h"
 
 #include "archive/decompressor.h"
+#include "archive/ustar.h"
 #include "base/buffer.h"
 #include "base/input_limits.h"
 #include "base/quantity.h"
@@ -18,12 +19,25 @@ struct position {
     bool ended;
 };
 
+// Ordinary ustar files are taken straight from the decompressor. From the first header that is
+// anything else, libarchive has the rest.
+struct direct {
+    bool has_member;
+    struct slice unread; // of the decompressor's last block
+    uint64_t left;       // of the member's bytes
+    size_t padding;
+    struct slice header; // in `joined_header` if it spans blocks
+    char joined_header[USTAR_BLOCK_BYTES];
+    struct ustar_file file;
+};
+
 struct unpacker {
     const char *name;
     struct failure *failure;
     struct decompressor *decompressor;
-    struct archive *archive;
-    locale_t utf8; // NULL where it is not installed
+    struct direct direct;
+    struct archive *archive; // NULL until it is needed
+    locale_t utf8;           // NULL where it is not installed
     int source_error;
     bool source_ended;
     struct member member;
@@ -32,16 +46,34 @@ struct unpacker {
     struct buffer joined;
 };
 
+// Gives false at the end, and after an error.
+static bool refill(struct unpacker *unpacker)
+{
+    struct slice *unread = &unpacker->direct.unread;
+    if (unread->size == 0 && unpacker->source_error == 0) {
+        unpacker->source_error = decompressor_next(unpacker->decompressor, unread);
+        unpacker->source_ended = unpacker->source_error == 0 && unread->size == 0;
+    }
+    return unread->size > 0;
+}
+
+static struct slice take_unread(struct direct *direct, uint64_t most)
+{
+    struct slice taken = {direct->unread.data, (size_t)MIN(direct->unread.size, most)};
+    direct->unread = (struct slice){taken.data + taken.size, direct->unread.size - taken.size};
+    return taken;
+}
+
 static la_ssize_t give_block(struct archive *archive, void *context, const void **data)
 {
     (void)archive;
     struct unpacker *unpacker = context;
-    struct slice block = {0};
-    if (unpacker->source_error == 0)
-        unpacker->source_error = decompressor_next(unpacker->decompressor, &block);
-    if (unpacker->source_error < 0)
+    struct slice block = unpacker->direct.header;
+    unpacker->direct.header.size = 0;
+    if (block.size == 0 && refill(unpacker))
+        block = take_unread(&unpacker->direct, UINT64_MAX);
+    if (block.size == 0 && unpacker->source_error < 0)
         return ARCHIVE_FATAL;
-    unpacker->source_ended = block.size == 0;
     *data = block.data;
     return (la_ssize_t)block.size;
 }
@@ -58,7 +90,7 @@ static int describe_error(struct unpacker *unpacker)
                            decompressor_format(unpacker->decompressor));
     if (error < 0)
         return failure_set_errno(failure, error, "cannot read %s", unpacker->name);
-    if (archive_errno(unpacker->archive) == ENOMEM)
+    if (unpacker->archive && archive_errno(unpacker->archive) == ENOMEM)
         return -ENOMEM;
     if (unpacker->source_ended)
         return ERROR_CUT;
@@ -73,12 +105,14 @@ static int describe_error(struct unpacker *unpacker)
 static int enable_formats(struct unpacker *unpacker)
 {
     static int (*const supports[])(struct archive *) = {
-        archive_read_support_filter_gzip,  archive_read_support_filter_bzip2,
-        archive_read_support_filter_xz,    archive_read_support_format_tar,
+        archive_read_support_format_tar,   archive_read_support_filter_gzip,
+        archive_read_support_filter_bzip2, archive_read_support_filter_xz,
         archive_read_support_format_raw,   archive_read_support_format_zip_streamable,
         archive_read_support_format_empty,
     };
-    for (size_t i = 0; i < COUNT_OF(supports); i++) {
+    // What began as a tar stays one.
+    size_t count = unpacker->direct.has_member ? 1 : COUNT_OF(supports);
+    for (size_t i = 0; i < count; i++) {
         int status = supports[i](unpacker->archive);
         if (status == ARCHIVE_WARN)
             return failure_set(unpacker->failure, -ENOTSUP,
@@ -115,16 +149,23 @@ int unpacker_open(struct source source, const char *name, struct failure *failur
     unpacker->name = name;
     unpacker->failure = failure;
     unpacker->decompressor = decompressor_new(source);
+    if (!unpacker->decompressor) {
+        free(unpacker);
+        return -ENOMEM;
+    }
+    *out = unpacker;
+    return 0;
+}
+
+static int hand_over(struct unpacker *unpacker)
+{
+    unpacker->source_ended = false; // as far as libarchive has seen
     unpacker->archive = archive_read_new();
     unpacker->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-    int result = unpacker->decompressor && unpacker->archive ? enable_formats(unpacker) : -ENOMEM;
+    int result = unpacker->archive ? enable_formats(unpacker) : -ENOMEM;
     if (result == 0 &&
         archive_read_open(unpacker->archive, unpacker, NULL, give_block, NULL) != ARCHIVE_OK)
         result = describe_error(unpacker);
-    if (result < 0)
-        unpacker_close(&unpacker);
-    else
-        *out = unpacker;
     return result;
 }
 
@@ -151,7 +192,7 @@ static enum member_type type_of(struct archive_entry *entry, struct slice *targe
     }
 }
 
-int unpacker_next(struct unpacker *unpacker, struct member *member)
+static int next_from_library(struct unpacker *unpacker, struct member *member)
 {
     struct archive_entry *entry;
     // libarchive drops a zip's name that the thread's locale cannot spell.
@@ -184,6 +225,63 @@ int unpacker_next(struct unpacker *unpacker, struct member *member)
     return 1;
 }
 
+// Leaves the header short at the end of the input, and after an error.
+static void take_header(struct unpacker *unpacker)
+{
+    struct direct *direct = &unpacker->direct;
+    if (direct->unread.size >= USTAR_BLOCK_BYTES) {
+        direct->header = take_unread(direct, USTAR_BLOCK_BYTES);
+        return;
+    }
+    direct->header = (struct slice){direct->joined_header, 0};
+    while (direct->header.size < USTAR_BLOCK_BYTES && refill(unpacker)) {
+        struct slice part = take_unread(direct, USTAR_BLOCK_BYTES - direct->header.size);
+        memcpy(direct->joined_header + direct->header.size, part.data, part.size);
+        direct->header.size += part.size;
+    }
+}
+
+int unpacker_next(struct unpacker *unpacker, struct member *member)
+{
+    if (unpacker->archive)
+        return next_from_library(unpacker, member);
+    struct direct *direct = &unpacker->direct;
+    for (uint64_t left = direct->left + direct->padding; left > 0;) {
+        if (!refill(unpacker))
+            return describe_error(unpacker);
+        left -= take_unread(direct, left).size;
+    }
+    direct->left = direct->padding = 0;
+
+    enum ustar_block block;
+    do {
+        take_header(unpacker);
+        bool is_whole = direct->header.size == USTAR_BLOCK_BYTES;
+        if (!is_whole && direct->has_member)
+            return direct->header.size == 0 && unpacker->source_ended &&
+                           !decompressor_was_cut(unpacker->decompressor)
+                       ? 0
+                       : describe_error(unpacker);
+        block = is_whole ? ustar_parse(direct->header.data, &direct->file) : USTAR_OTHER;
+    } while (block == USTAR_ZEROS && direct->has_member);
+    if (block != USTAR_FILE) {
+        int result = hand_over(unpacker);
+        return result < 0 ? result : next_from_library(unpacker, member);
+    }
+
+    const struct ustar_file *file = &direct->file;
+    direct->has_member = true;
+    direct->left = file->size;
+    direct->padding = (size_t)(-file->size % USTAR_BLOCK_BYTES);
+    *member = unpacker->member = (struct member){.type = MEMBER_FILE,
+                                                 .path = {file->path, file->path_size},
+                                                 .target = SLICE(""),
+                                                 .size = file->size,
+                                                 .date_s = file->date_s,
+                                                 .uid = file->uid};
+    return 1;
+}
+
 static int read_ahead(struct unpacker *unpacker)
 {
     const void *data = NULL;
@@ -205,7 +303,7 @@ static int read_ahead(struct unpacker *unpacker)
                                                                                       : 0;
 }
 
-int unpacker_block(struct unpacker *unpacker, struct slice *block)
+static int block_from_library(struct unpacker *unpacker, struct slice *block)
 {
     static const char hole[4096];
     struct position *position = &unpacker->position;
@@ -225,6 +323,18 @@ int unpacker_block(struct unpacker *unpacker, struct slice *block)
         return failure_set(unpacker->failure, -EFBIG,
                            "%s has sparse files with holes past the limit of %s", unpacker->name,
                            quantity_format_size(LIMIT_SPARSE_BYTES).text);
+    return 0;
+}
+
+int unpacker_block(struct unpacker *unpacker, struct slice *block)
+{
+    if (unpacker->archive)
+        return block_from_library(unpacker, block);
+    struct direct *direct = &unpacker->direct;
+    if (direct->left > 0 && !refill(unpacker))
+        return describe_error(unpacker);
+    *block = take_unread(direct, direct->left);
+    direct->left -= block->size;
     return 0;
 }
 

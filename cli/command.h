@@ -28,6 +28,7 @@ struct command {
     const char *examples; // a command a line
     const struct option_spec *options;
     bool reads_input; // takes INPUT operands, and so the options in playback.h
+    bool input_is_optional;
     int (*run)(const struct arguments *arguments);
 };
 

@@ -116,7 +116,7 @@ int main(int argc, char **argv)
         print_help(command);
         return finish_printing();
     }
-    if (command->reads_input && arguments.operands.count == 0)
+    if (command->reads_input && !command->input_is_optional && arguments.operands.count == 0)
         return usage_error(&arguments, "no INPUT given");
 
     // A file size limit is then an error from write. So is a closed pipe for the recorder, which

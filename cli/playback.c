@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <time.h>
 
 #define MAX_ENGINES 2
 
@@ -89,6 +90,22 @@ static void show_progress(void *context, uint64_t done_bytes, uint64_t total_byt
                          quantity_format_size((int64_t)done_bytes).text, frames);
 }
 
+// libarchive reads a zip's dates as local times, and has no option for that.
+static int open_in_utc(const struct playback *playback, const struct input_options *options,
+                       struct inputs **inputs)
+{
+    const char *zone = getenv("TZ");
+    CLEANUP(buffer_done) struct buffer saved = {0};
+    if ((zone && buffer_printf(&saved, "%s", zone) < 0) || setenv("TZ", "UTC0", 1) < 0)
+        return -ENOMEM;
+    int result =
+        inputs_open(playback->inputs, playback->input_count, options, playback->failure, inputs);
+    if ((zone ? setenv("TZ", saved.data, 1) : unsetenv("TZ")) < 0)
+        return -ENOMEM;
+    tzset();
+    return result;
+}
+
 int playback_run(const struct arguments *arguments, struct playback *playback)
 {
     CLEANUP(engines_done) struct engines set = {.playback = playback};
@@ -105,13 +122,14 @@ int playback_run(const struct arguments *arguments, struct playback *playback)
     if (options.page_bytes & (options.page_bytes - 1))
         return usage_error(arguments, "--page-size must be a power of two, such as 4096 or 16k");
 
-    // libarchive reads a zip's dates as local times, and has no option for that.
-    if (setenv("TZ", "UTC0", 1) < 0 || engines_add(&set, playback->sink) < 0 ||
+    if (engines_add(&set, playback->sink) < 0 ||
         (playback->second_sink && engines_add(&set, *playback->second_sink) < 0))
         return message_errno(-ENOMEM);
     struct frame_consumer consumer = {take_manifest, take_file, commit, abort_frame, &set};
-    int result =
-        input_read(playback->inputs, playback->input_count, &options, &consumer, playback->failure);
+    CLEANUP(inputs_close) struct inputs *inputs = NULL;
+    int result = open_in_utc(playback, &options, &inputs);
+    if (result == 0)
+        result = inputs_play(inputs, &consumer);
     if (result == 0 || engine_stats(set.engines[0])->frames > 0) {
         int finished = engine_finish(set.engines[0]);
         result = result < 0 ? result : finished;

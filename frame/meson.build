@@ -1,4 +1,6 @@
 frame_sources = files(
+  'boot.c',
+  'commits.c',
   'file_id.c',
   'file_kinds.c',
   'file_tree.c',

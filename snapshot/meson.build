@@ -6,6 +6,8 @@ snapshot_sources = files(
   'read/entry_order.c',
   'read/opened_input.c',
   'read/read_context.c',
+  'read/reader.c',
+  'read/seek.c',
   'read/snapshots.c',
   'write/compressor.c',
   'write/segment_probe.c',

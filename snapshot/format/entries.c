@@ -167,6 +167,11 @@ const char *manifest_difference(const struct manifest *a, const struct manifest 
     return fields_difference(manifest_fields, a, b);
 }
 
+bool manifest_is_same(const struct manifest *a, const struct manifest *b)
+{
+    return !manifest_difference(a, b) && !fields_difference(label_fields, a, b);
+}
+
 static int print_note(const struct frame_note *note, struct buffer *text)
 {
     if (note->kind == NOTE_GAP) {

@@ -28,6 +28,9 @@ MUST_CHECK int manifest_entry_parse(struct slice text, struct manifest_entry *en
 // The key that keeps two snapshots from being joined, or NULL.
 const char *manifest_difference(const struct manifest *a, const struct manifest *b);
 
+// Whether they agree in everything, even in what may change between segments.
+bool manifest_is_same(const struct manifest *a, const struct manifest *b);
+
 struct frame_entry {
     struct frame frame;
     bool aborted; // the recorder gave the frame up, and its files are void

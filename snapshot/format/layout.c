@@ -1,7 +1,11 @@
 #include "snapshot/format/layout.h"
 
 #include "base/input_limits.h"
+#include "parsers/cursor.h"
 #include "snapshot/format/fields.h"
+
+#define SEGMENT_DIGITS 6
+#define MOST_ENDINGS 2 // .tar.zst
 
 static bool parse_below_root(struct slice rest, struct entry_name *name)
 {
@@ -51,4 +55,19 @@ uint64_t entry_max_bytes(const struct entry_name *name)
     default:
         return LIMIT_MANIFEST_BYTES;
     }
+}
+
+bool segment_name_parse(struct slice path, struct segment_name *name)
+{
+    struct cursor rest = cursor_of(path);
+    struct cursor before;
+    for (int endings = 0; endings <= MOST_ENDINGS && cursor_until_last(&rest, '.', &before);
+         endings++, rest = before) {
+        if (cursor_left(&rest) >= SEGMENT_DIGITS &&
+            fields_parse_number(cursor_rest(&rest), 10, &name->number)) {
+            name->series = cursor_rest(&before);
+            return true;
+        }
+    }
+    return false;
 }

@@ -29,3 +29,11 @@ struct entry_name {
 bool entry_name_parse(struct slice path, struct entry_name *name);
 
 uint64_t entry_max_bytes(const struct entry_name *name);
+
+// The name of a segment's file: SERIES.NNNNNN, and then an ending such as .tar.zst.
+struct segment_name {
+    struct slice series;
+    uint64_t number;
+};
+
+bool segment_name_parse(struct slice path, struct segment_name *name);

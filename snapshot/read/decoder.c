@@ -14,10 +14,14 @@ static void abort_frame(struct decoder *decoder)
     decoder->needs_key = true;
 }
 
-void decoder_done(struct decoder *decoder)
+void decoder_abort_open_frame(struct decoder *decoder)
 {
     if (decoder->open_frame.has_files)
         abort_frame(decoder);
+}
+
+void decoder_done(struct decoder *decoder)
+{
     free(decoder->notes.notes.items);
 }
 
@@ -40,12 +44,17 @@ static int join(struct decoder *decoder, const char *name, const struct manifest
     const struct read_context *reading = decoder->reading;
     const struct placement *placement = &opening->placement;
     const char *key = manifest_difference(&decoder->opening.manifest, &opening->manifest);
-    if (key)
+    if (key && !reading->options->joins_unlike)
         return failure_set(reading->failure, -EINVAL, "cannot join %s and %s: they differ in %s",
                            decoder->name, name, key);
+    if (!manifest_is_same_boot(&decoder->opening.manifest, &opening->manifest)) {
+        abort_frame(decoder);
+        decoder->boot_has_frames = decoder->has_gap = false;
+        return 0;
+    }
     bool same_recording = placement->recording_ns == decoder->opening.placement.recording_ns;
     if (same_recording ? placement->first_frame < decoder->next_frame
-                       : decoder->gave_frames && placement->start_ns < decoder->last_start_ns)
+                       : decoder->boot_has_frames && placement->start_ns < decoder->last_start_ns)
         return failure_set(reading->failure, -EINVAL,
                            "cannot join %s and %s: the second begins before the first ends",
                            decoder->name, name);
@@ -56,10 +65,12 @@ static int join(struct decoder *decoder, const char *name, const struct manifest
         read_context_warn(reading,
                           "frames %" PRIu64 " to %" PRIu64 " are missing between %s and %s",
                           decoder->next_frame, placement->first_frame - 1, decoder->name, name);
-    else if (decoder->gave_frames)
+    else if (decoder->boot_has_frames)
         read_context_warn(
             reading, "the recording was restarted at %s, after a gap of %s", name,
             quantity_format_duration(placement->start_ns - decoder->last_start_ns).text);
+    decoder->has_gap = decoder->boot_has_frames;
+    decoder->gap_cause = same_recording ? GAP_MISSING_FRAMES : GAP_RESTART;
     abort_frame(decoder);
     return 0;
 }
@@ -68,8 +79,10 @@ int decoder_begin_snapshot(struct decoder *decoder, const char *name,
                            const struct manifest_entry *opening)
 {
     const struct frame_consumer *consumer = decoder->reading->consumer;
-    int result = decoder->begun ? join(decoder, name, opening)
-                                : consumer->manifest(consumer->context, &opening->manifest);
+    int result = decoder->begun ? join(decoder, name, opening) : 0;
+    if (result == 0 &&
+        (!decoder->begun || !manifest_is_same(&decoder->opening.manifest, &opening->manifest)))
+        result = consumer->manifest(consumer->context, &opening->manifest);
     memset(&decoder->open_frame, 0, sizeof decoder->open_frame);
     decoder->opening = *opening;
     decoder->name = name;
@@ -77,6 +90,11 @@ int decoder_begin_snapshot(struct decoder *decoder, const char *name,
     decoder->ended = decoder->sorted = false;
     decoder->next_frame = opening->placement.first_frame;
     return result;
+}
+
+void decoder_skip_to(struct decoder *decoder, uint64_t frame)
+{
+    decoder->next_frame = frame;
 }
 
 static int damaged(const struct decoder *decoder, uint64_t frame, const char *cause)
@@ -116,6 +134,20 @@ static bool files_match(const struct decoder *decoder, uint64_t checksum)
     return checksum == known || checksum == known + decoder->open_frame.unknown_checksum;
 }
 
+// The recorder's own note of a gap says more, such as that the disk was full.
+static int note_gap(struct decoder *decoder, struct frame *frame)
+{
+    decoder->has_gap = false;
+    for (size_t i = 0; i < frame->note_count; i++)
+        if (frame->notes[i].kind == NOTE_GAP)
+            return 0;
+    int result = LIST_PUSH(&decoder->notes.notes,
+                           (struct frame_note){.kind = NOTE_GAP, .value = decoder->gap_cause});
+    frame->notes = decoder->notes.notes.items;
+    frame->note_count = decoder->notes.notes.count;
+    return result;
+}
+
 static int close_frame(struct decoder *decoder, struct slice text)
 {
     struct frame_entry entry;
@@ -139,9 +171,12 @@ static int close_frame(struct decoder *decoder, struct slice text)
         abort_frame(decoder);
         return 0;
     }
+    if (decoder->has_gap && (result = note_gap(decoder, &entry.frame)) < 0)
+        return result;
     memset(&decoder->open_frame, 0, sizeof decoder->open_frame);
     decoder->needs_key = false;
-    decoder->gave_frames = true;
+    decoder->frames_given++;
+    decoder->boot_has_frames = true;
     decoder->last_start_ns = entry.frame.start_ns;
     const struct frame_consumer *consumer = decoder->reading->consumer;
     return consumer->commit(consumer->context, &entry.frame);
@@ -163,7 +198,7 @@ static int take_end(struct decoder *decoder, struct slice text)
 static void choose_first_frame(struct decoder *decoder, uint64_t number)
 {
     uint64_t first = decoder->opening.placement.first_frame;
-    if (!decoder->sorted || decoder->gave_frames || decoder->open_frame.has_files ||
+    if (!decoder->sorted || decoder->boot_has_frames || decoder->open_frame.has_files ||
         decoder->next_frame != first)
         return;
     if (number > first)
@@ -181,7 +216,7 @@ int decoder_take(struct decoder *decoder, const struct entry_name *entry, struct
     choose_first_frame(decoder, entry->frame);
     if (decoder->ended)
         return damaged(decoder, entry->frame, "comes after the end");
-    if (entry->frame < decoder->next_frame && (decoder->gave_frames || decoder->sorted))
+    if (entry->frame < decoder->next_frame && (decoder->boot_has_frames || decoder->sorted))
         return damaged(decoder, entry->frame, "comes twice");
     if (entry->frame != decoder->next_frame)
         return out_of_turn(decoder, "is missing");
@@ -198,8 +233,7 @@ void decoder_end_snapshot(struct decoder *decoder)
 {
     if (decoder->ended)
         return;
-    if (decoder->open_frame.has_files)
-        abort_frame(decoder);
+    decoder_abort_open_frame(decoder);
     if (decoder->reading->options->lacks_end)
         *decoder->reading->options->lacks_end = true;
     read_context_warn(decoder->reading,

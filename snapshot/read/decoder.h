@@ -1,6 +1,7 @@
 // The entries of our snapshots to checked frames. Snapshots that follow each other are joined.
 #pragma once
 
+#include "frame/boot.h"
 #include "snapshot/format/entries.h"
 #include "snapshot/format/layout.h"
 #include "snapshot/read/read_context.h"
@@ -18,7 +19,10 @@ struct decoder {
     bool ended;
     bool sorted;
     bool needs_key;
-    bool gave_frames; // of any snapshot
+    bool boot_has_frames;
+    bool has_gap; // before the next frame
+    enum gap_cause gap_cause;
+    uint64_t frames_given; // of any snapshot
     uint64_t last_start_ns;
     uint64_t next_frame;
 
@@ -30,8 +34,10 @@ struct decoder {
     } open_frame;
 };
 
-// Aborts the frame that is open.
 void decoder_done(struct decoder *decoder);
+
+// After an error: the consumer is told, if it has had any of the frame's files.
+void decoder_abort_open_frame(struct decoder *decoder);
 
 // Parses a manifest and describes what is wrong with it.
 MUST_CHECK int decoder_parse_manifest(const char *name, struct slice text,
@@ -40,6 +46,9 @@ MUST_CHECK int decoder_parse_manifest(const char *name, struct slice text,
 // `name` is for messages, and is borrowed until the next snapshot has begun.
 MUST_CHECK int decoder_begin_snapshot(struct decoder *decoder, const char *name,
                                       const struct manifest_entry *opening);
+
+// Right after that, where the frames before this key frame are passed over.
+void decoder_skip_to(struct decoder *decoder, uint64_t frame);
 
 // Any entry but a manifest.
 MUST_CHECK int decoder_take(struct decoder *decoder, const struct entry_name *entry,

@@ -10,6 +10,8 @@ struct input_options {
     uint64_t page_bytes;
     uint64_t interval_ns; // between samples that have no times
     bool snapshots_only;
+    bool joins_unlike; // snapshots of several boots or options, and not only of one
+    bool rereads;      // a pipe is first copied to a temporary file, so that it can be read again
     // Each may be NULL. `total_bytes` is 0 when it is unknown.
     void (*warn)(void *context, const char *message);
     void (*progress)(void *context, uint64_t done_bytes, uint64_t total_bytes);

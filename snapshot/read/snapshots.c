@@ -1,12 +1,13 @@
 #include "snapshot/read/snapshots.h"
 
 #include "base/input_limits.h"
-#include "snapshot/read/entry_order.h"
+#include "snapshot/read/decoder.h"
 
 #include <stdlib.h>
 
 #define MOST_NAMES_LISTED 8 // of one group
 #define MOST_GROUPS_LISTED 8
+#define YEAR_2000_NS (946684800 * NS_PER_S)
 
 static int add_snapshot(struct snapshots *snapshots, struct listed_snapshot snapshot,
                         struct failure *failure)
@@ -124,12 +125,42 @@ static int refuse_groups(const struct snapshots *snapshots, struct failure *fail
                        text.data);
 }
 
+// A host may be renamed between boots, but then its segments are still one series.
+static bool is_other_machine(const struct manifest_entry *a, const struct manifest_entry *b)
+{
+    return !manifest_is_same_boot(&a->manifest, &b->manifest) &&
+           strcmp(a->manifest.host, b->manifest.host) != 0 && a->manifest.host[0] &&
+           b->manifest.host[0] &&
+           (!a->placement.segment || !b->placement.segment ||
+            a->placement.segment == b->placement.segment);
+}
+
+int snapshots_check(const struct snapshots *snapshots, const struct read_context *reading)
+{
+    const struct listed_snapshot *list = snapshots->list.items;
+    for (size_t i = 1; i < snapshots->list.count; i++) {
+        if (!reading->options->joins_unlike && difference(&list[0], &list[i]))
+            return refuse_groups(snapshots, reading->failure);
+        if (is_other_machine(&list[0].opening, &list[i].opening))
+            return failure_set(reading->failure, -EINVAL,
+                               "cannot join %s and %s: they are of two machines, %s and %s",
+                               list[0].input->name, list[i].input->name,
+                               list[0].opening.manifest.host, list[i].opening.manifest.host);
+    }
+    return 0;
+}
+
 static int compare_snapshots(const void *a, const void *b)
 {
     const struct listed_snapshot *left = a;
     const struct listed_snapshot *right = b;
     const struct placement *first = &left->opening.placement;
     const struct placement *second = &right->opening.placement;
+    int order = ORDER_OF(left->boot_rank, right->boot_rank);
+    if (order == 0)
+        order = manifest_compare_boots(&left->opening.manifest, &right->opening.manifest);
+    if (order != 0)
+        return order;
     if (first->recording_ns != second->recording_ns)
         return ORDER_OF(first->recording_ns, second->recording_ns);
     return first->first_frame != second->first_frame
@@ -137,38 +168,39 @@ static int compare_snapshots(const void *a, const void *b)
                : ORDER_OF(left->sequence, right->sequence);
 }
 
-static int play_snapshot(struct decoder *decoder, const struct listed_snapshot *snapshot,
-                         struct spool *spool)
+void snapshots_group_by_boot(struct snapshots *snapshots)
 {
-    struct opened_input *input = snapshot->input;
-    int result = decoder_begin_snapshot(decoder, input->name, &snapshot->opening);
-    if (result == 0 && input->kind == INPUT_SPOOLED) {
-        result = entries_sort(decoder, spool, snapshot->files, &snapshot->prefix);
-    } else if (result == 0) {
-        result = opened_input_wake(input);
-        if (result == 0)
-            result = entries_stream(decoder, input, spool);
-        opened_input_done(input);
-    }
-    if (result < 0 && result != ERROR_CUT)
-        return result;
-    if (input->damage != -EBADMSG)
-        decoder_end_snapshot(decoder);
-    return input->damage == ERROR_CUT ? 0 : input->damage;
+    qsort(snapshots->list.items, snapshots->list.count, sizeof(struct listed_snapshot),
+          compare_snapshots);
 }
 
-int snapshots_play(struct snapshots *snapshots, const struct read_context *reading,
-                   struct spool *spool)
+size_t snapshots_end_of_boot(const struct snapshots *snapshots, size_t index)
+{
+    const struct listed_snapshot *list = snapshots->list.items;
+    size_t end = index + 1;
+    while (end < snapshots->list.count &&
+           manifest_is_same_boot(&list[index].opening.manifest, &list[end].opening.manifest))
+        end++;
+    return end;
+}
+
+// A device without a clock of its own starts each boot in 1970, but its segments are numbered on.
+void snapshots_order_boots(struct snapshots *snapshots)
 {
     struct listed_snapshot *list = snapshots->list.items;
-    for (size_t i = 1; i < snapshots->list.count; i++)
-        if (difference(&list[0], &list[i]))
-            return refuse_groups(snapshots, reading->failure);
-    qsort(list, snapshots->list.count, sizeof *list, compare_snapshots);
-
-    CLEANUP(decoder_done) struct decoder decoder = {.reading = reading};
-    int result = 0;
-    for (size_t i = 0; i < snapshots->list.count && result == 0; i++)
-        result = play_snapshot(&decoder, &list[i], spool);
-    return result;
+    bool all_dated = true;
+    bool all_numbered = true;
+    for (size_t i = 0; i < snapshots->list.count; i++) {
+        all_dated &= list[i].boot_date_ns >= YEAR_2000_NS;
+        all_numbered &= list[i].opening.placement.segment > 0;
+    }
+    for (size_t first = 0, end; first < snapshots->list.count; first = end) {
+        end = snapshots_end_of_boot(snapshots, first);
+        uint64_t rank = list[first].boot_date_ns ? list[first].boot_date_ns : UINT64_MAX;
+        if (!all_dated && all_numbered)
+            rank = list[first].opening.placement.segment;
+        for (size_t i = first; i < end; i++)
+            list[i].boot_rank = rank;
+    }
+    snapshots_group_by_boot(snapshots);
 }

@@ -62,7 +62,7 @@ class SnapshotTest(ProgramTest):
     def test_unknown_entries_are_skipped(self) -> None:
         members = self.record()
         members[0] = (members[0][0], members[0][1] + b"comment for the bug\n")
-        strays = ["README", "proctape/notes", "proctape/000000/proc/1/io", "proctape/000004/.DS"]
+        strays = ["README", "proctape/notes", "proctape/000000/proc/1/wchan", "proctape/000004/.DS"]
         self.assert_replays(tar_of(members[:2] + [(x, b"stray") for x in strays] + members[2:]))
 
     def test_a_later_key_frame_gives_a_true_end(self) -> None:
