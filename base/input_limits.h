@@ -13,6 +13,12 @@
 #define LIMIT_MANIFEST_BYTES (64 * KIB)
 #define LIMIT_FRAME_ENTRY_BYTES (256 * MIB)
 
+// Of logs that are given as input.
+#define LIMIT_LOG_LINE_BYTES (256 * KIB)   // the rest of a longer line is left out
+#define LIMIT_KILL_REPORT_BYTES (64 * MIB) // and of a longer report
+#define LIMIT_KILL_REPORTS 262144
+#define LIMIT_LOG_SAMPLE_BYTES (1 * GIB) // of ps, top or cat
+
 // Bytes in all files of one frame, and in its ftrace data, which is held until the frame closes.
 #define LIMIT_FRAME_BYTES (16 * GIB)
 #define LIMIT_FRAME_FTRACE_BYTES (512 * MIB)

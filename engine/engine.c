@@ -2,6 +2,7 @@
 
 #include "engine/file_set.h"
 #include "engine/ftrace/tracing.h"
+#include "engine/kernel_log.h"
 #include "engine/machine.h"
 #include "engine/process_table.h"
 
@@ -18,6 +19,7 @@ struct engine {
     struct process_table *processes;
     struct machine *machine;
     struct tracing *tracing;
+    struct kernel_log *log;
 };
 
 struct engine *engine_new(struct sink sink, struct failure *failure)
@@ -30,7 +32,8 @@ struct engine *engine_new(struct sink sink, struct failure *failure)
     engine->machine = machine_new();
     engine->tracing = tracing_new((struct tracing_context){
         &engine->manifest, engine->processes, &engine->sink, &engine->stats.ftrace, failure});
-    if (engine->processes && engine->machine && engine->tracing)
+    engine->log = kernel_log_new(&engine->manifest, &engine->sink);
+    if (engine->processes && engine->machine && engine->tracing && engine->log)
         return engine;
     engine_free(engine);
     return NULL;
@@ -40,6 +43,7 @@ void engine_free(struct engine *engine)
 {
     if (!engine)
         return;
+    kernel_log_free(engine->log);
     tracing_free(engine->tracing);
     machine_free(engine->machine);
     process_table_free(engine->processes);
@@ -62,7 +66,9 @@ static int take_file(void *context, const struct file_id *id, struct slice bytes
     int result;
     if (file_kinds[id->kind].max_bytes == 0)
         return 0; // a folder
-    if (scope == SCOPE_LOG || scope == SCOPE_CGROUP)
+    if (scope == SCOPE_LOG)
+        return kernel_log_file(engine->log, id->kind, bytes);
+    if (scope == SCOPE_CGROUP)
         return 0;
     if (scope == SCOPE_FTRACE)
         result = tracing_file(engine->tracing, id, bytes, &error);
@@ -118,7 +124,7 @@ static int commit(void *context, const struct frame *frame)
 {
     struct engine *engine = context;
     bool is_key = frame->kind == FRAME_KEY;
-    struct frame_changes sample = {.frame = frame};
+    struct frame_changes sample = {.frame = frame, .kill_sources = kernel_log_sources(engine->log)};
     int result = 0;
     for (size_t i = 0; i < frame->note_count && result == 0; i++)
         result = take_note(engine, &frame->notes[i]);
@@ -133,6 +139,8 @@ static int commit(void *context, const struct frame *frame)
     if (result == 0 && engine->sink.sample)
         result = engine->sink.sample(engine->sink.context, &sample);
     if (result == 0)
+        result = kernel_log_commit(engine->log, frame);
+    if (result == 0)
         result = tracing_commit(engine->tracing, &sample);
     if (result == 0)
         count_frame(&engine->stats, &sample);
@@ -146,6 +154,7 @@ static void abort_frame(void *context)
     process_table_end_frame(engine->processes);
     machine_abort(engine->machine);
     tracing_abort(engine->tracing);
+    kernel_log_abort(engine->log);
 }
 
 struct frame_consumer engine_consumer(struct engine *engine)

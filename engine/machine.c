@@ -157,6 +157,8 @@ int machine_file(struct machine *machine, const struct manifest *manifest, enum 
     if (kind == FILE_MEMINFO || kind == FILE_VMSTAT)
         result = take_keyed(machine, kind, kind == FILE_MEMINFO ? FROM_MEMINFO : FROM_VMSTAT, bytes,
                             error);
+    else if (kind == FILE_MACHINE_FIGURES)
+        result = take_keyed(machine, kind, FROM_MEMINFO, bytes, error);
     else if (kind == FILE_CPU_TIMES)
         result = take_cpu_times(machine, manifest, bytes, error);
     for (size_t i = 0; i < COUNT_OF(pressure_files); i++)

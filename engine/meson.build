@@ -4,6 +4,7 @@ engine_sources = files(
   'engine.c', 'frequencies.c', 'kill.c', 'machine.c', 'metrics.c', 'process_commit.c',
   'process_table.c', 'state_metrics.c', 'state_files.c', 'state_identity.c', 'time_cache.c',
   'sink_tee.c',
+  'kernel_log.c', 'state_figures.c',
 )
 
 engine_deps = [frame_dep, libxxhash]

@@ -89,6 +89,10 @@ void thread_state_done(void *value);
 void descriptor_state_done(void *value);
 void process_state_done(void *value);
 
+// state_figures.c
+MUST_CHECK int state_take_figures(struct process_state *record, struct slice bytes,
+                                  struct parse_error *error);
+
 // record_identity.c. With `restate`, everything counts as changed.
 MUST_CHECK int namespace_ids_assign(struct namespace_ids *to, const int32_t *ids, size_t count);
 bool state_is_reportable(const struct process_state *record);

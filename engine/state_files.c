@@ -119,6 +119,8 @@ static int reduce_process_file(struct process_state *record, const struct manife
         return oom_score_adj_parse(bytes, &record->oom_score_adj, error);
     case FILE_OOM_SCORE:
         return oom_score_parse(bytes, &record->oom_score, error);
+    case FILE_PROCESS_FIGURES:
+        return state_take_figures(record, bytes, error);
     case FILE_SMAPS_ROLLUP:
     case FILE_SMAPS:
         return take_smaps(record, manifest, kind, bytes, error);

@@ -19,8 +19,8 @@ static const struct figure_key {
     {"active_anon:", PAGES, OOM_ANON_LISTS, true},
     {"Active_anon:", PAGES, OOM_ANON_LISTS, true},
     {"inactive_anon:", PAGES, OOM_ANON_LISTS, true},
-    {"active_file:", PAGES, OOM_FILE, true},
-    {"inactive_file:", PAGES, OOM_FILE, true},
+    {"active_file:", PAGES, OOM_FILE_LISTS, true},
+    {"inactive_file:", PAGES, OOM_FILE_LISTS, true},
     {"unevictable:", PAGES, OOM_UNEVICTABLE, false},
     {"slab_reclaimable:", PAGES, OOM_SLAB_RECLAIMABLE, false},
     {"slab_unreclaimable:", PAGES, OOM_SLAB_UNRECLAIMABLE, false},
@@ -35,13 +35,13 @@ static const struct figure_key {
     {" pages of RAM", PAGES_BEFORE, OOM_TOTAL, false},
     {" pages reserved", PAGES_BEFORE, OOM_RESERVED, false},
     {" reserved pages", PAGES_BEFORE, OOM_RESERVED, false},
-    {"cache:", CGROUP_KB, OOM_FILE_AND_SHMEM, true},
+    {"cache:", CGROUP_KB, OOM_CACHE, true},
     {"rss:", CGROUP_KB, OOM_ANON, true},
     {"shmem:", CGROUP_KB, OOM_SHMEM, true},
     {"anon ", CGROUP_BYTES, OOM_ANON, false},
     {"total_rss ", CGROUP_BYTES, OOM_ANON, false},
-    {"file ", CGROUP_BYTES, OOM_FILE_AND_SHMEM, false},
-    {"total_cache ", CGROUP_BYTES, OOM_FILE_AND_SHMEM, false},
+    {"file ", CGROUP_BYTES, OOM_CACHE, false},
+    {"total_cache ", CGROUP_BYTES, OOM_CACHE, false},
     {"shmem ", CGROUP_BYTES, OOM_SHMEM, false},
     {"total_shmem ", CGROUP_BYTES, OOM_SHMEM, false},
     {"slab_reclaimable ", CGROUP_BYTES, OOM_SLAB_RECLAIMABLE, false},
@@ -49,8 +49,6 @@ static const struct figure_key {
     {"pagetables ", CGROUP_BYTES, OOM_PAGE_TABLES, false},
     {"kernel_stack ", CGROUP_BYTES, OOM_KERNEL_STACK, false},
     {"sock ", CGROUP_BYTES, OOM_SOCKETS, false},
-    {"hugetlb ", CGROUP_BYTES, OOM_HUGETLB, false},
-    {"unevictable ", CGROUP_BYTES, OOM_UNEVICTABLE, false},
 };
 
 static bool scan_amount(struct cursor *c, const struct figure_key *key, uint64_t *amount)
@@ -153,14 +151,15 @@ uint32_t oom_totals_finish(const struct oom_totals *totals, uint64_t page_kb,
         all[OOM_ANON] = less(all[OOM_ANON_LISTS], all[OOM_SHMEM]);
         present |= BIT(OOM_ANON);
     }
-    if (present & BIT(OOM_FILE_AND_SHMEM)) {
-        all[OOM_FILE] = less(all[OOM_FILE_AND_SHMEM], all[OOM_SHMEM]);
-        present |= BIT(OOM_FILE);
+    if (present & BIT(OOM_FILE_LISTS)) {
+        all[OOM_CACHE] = all[OOM_FILE_LISTS] + all[OOM_SHMEM];
+        present |= BIT(OOM_CACHE);
     }
     if (present & BIT(OOM_SLAB_UNRECLAIMABLE)) {
         all[OOM_SLAB] = all[OOM_SLAB_RECLAIMABLE] + all[OOM_SLAB_UNRECLAIMABLE];
         present |= BIT(OOM_SLAB);
     }
-    memcpy(kb, all, OOM_MEMORY_COUNT * sizeof *kb);
+    for (size_t i = 0; i < OOM_MEMORY_COUNT; i++)
+        kb[i] = MIN(all[i], OOM_MAX_AMOUNT);
     return present & (BIT(OOM_MEMORY_COUNT) - 1);
 }

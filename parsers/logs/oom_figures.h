@@ -6,8 +6,8 @@
 enum oom_memory {
     OOM_TOTAL, // RAM, less what is reserved
     OOM_FREE,
-    OOM_ANON, // without shmem
-    OOM_FILE, // page cache, without shmem
+    OOM_ANON,  // without shmem
+    OOM_CACHE, // with shmem
     OOM_SHMEM,
     OOM_SLAB_RECLAIMABLE,
     OOM_SLAB_UNRECLAIMABLE,
@@ -23,7 +23,7 @@ enum oom_memory {
 
     // These only go into the ones above.
     OOM_ANON_LISTS = OOM_MEMORY_COUNT, // with shmem
-    OOM_FILE_AND_SHMEM,
+    OOM_FILE_LISTS,                    // without it
     OOM_RESERVED,
     OOM_FREE_BLOCK, // the size of the first block of a free list, which is a page
     OOM_FIGURE_COUNT
