@@ -36,14 +36,20 @@ bool name_matches(const char *glob, struct slice name, struct slice arguments)
            (arguments.size > 0 && glob_matches(glob, program_base_name(arguments)));
 }
 
+bool name_list_next(const char **list, struct slice *item)
+{
+    if (!**list)
+        return false;
+    *item = (struct slice){*list, strcspn(*list, ",")};
+    *list += item->size + ((*list)[item->size] == ',');
+    return true;
+}
+
 bool name_matches_list(const char *globs, struct slice name, struct slice arguments)
 {
-    while (*globs) {
-        char glob[PATH_MAX];
-        size_t size = strcspn(globs, ",");
-        if (terminate((struct slice){globs, size}, glob) && name_matches(glob, name, arguments))
+    char glob[PATH_MAX];
+    for (struct slice item; name_list_next(&globs, &item);)
+        if (terminate(item, glob) && name_matches(glob, name, arguments))
             return true;
-        globs += size + (globs[size] == ',');
-    }
     return false;
 }

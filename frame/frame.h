@@ -22,14 +22,15 @@ enum note_kind {
 
 enum gap_cause {
     GAP_UNKNOWN,
-    GAP_STARVED,      // the recorder was not given a CPU, or was waiting for memory
-    GAP_STOPPED,      // by a signal or a frozen cgroup
-    GAP_SUSPENDED,    // the machine slept
-    GAP_SLOW_SAMPLE,  // the sample before took longer than the interval
-    GAP_SLOW_OUTPUT,  // a write blocked
-    GAP_DISK_FULL,    // samples were taken, but could not be stored
-    GAP_NO_RESOURCES, // the machine was out of memory or of open files
-    GAP_RESTART,      // a reader finds this and the next two, between segments
+    GAP_STARVED,          // the recorder was not given a CPU, or was waiting for memory
+    GAP_STOPPED,          // by a signal or a frozen cgroup
+    GAP_SUSPENDED,        // the machine slept
+    GAP_SLOW_SAMPLE,      // the sample before took longer than the interval
+    GAP_SLOW_OUTPUT,      // a write blocked
+    GAP_DISK_FULL,        // there was no room to store samples
+    GAP_NO_RESOURCES,     // the machine was out of memory or of open files
+    GAP_THROTTLE_REMOVED, // rss_stat events are missing: their trigger's owner removed it
+    GAP_RESTART,          // a reader finds this and the next two, between segments
     GAP_REBOOT,
     GAP_MISSING_FRAMES,
     GAP_CAUSE_COUNT

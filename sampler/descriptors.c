@@ -70,12 +70,12 @@ void descriptors_take(struct scan *scan, struct task *task)
 {
     struct file_id folder = file_of(task, FILE_FD_FOLDER);
     int result = scan_list(scan, task, task->stand_in, "fd");
-    mark count = FIRST_CONTENT_MARK + scan->numbers.count;
+    fingerprint count = FIRST_CONTENT_FINGERPRINT + scan->numbers.count;
     if (result < 0) {
-        scan_offer(scan, folder, result, SLICE(""), &task->marks.fd_folder);
-    } else if (scan->manifest->fds && (count != task->marks.fd_folder || scan->is_key)) {
+        scan_offer(scan, folder, result, SLICE(""), &task->sent_as[FILE_FD_FOLDER]);
+    } else if (scan->manifest->fds && (count != task->sent_as[FILE_FD_FOLDER] || scan->is_key)) {
         scan_note(scan, NOTE_ENTRIES, folder, scan->numbers.count);
-        task->marks.fd_folder = count;
+        task->sent_as[FILE_FD_FOLDER] = count;
     }
     take_listed(scan, task);
     if (scan->manifest->gpu && !scan->root.live) { // a copy of /proc may lack the links

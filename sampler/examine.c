@@ -2,7 +2,6 @@
 // that vanishes half-way is simply gone.
 #include "sampler/scan.h"
 
-#include "parsers/cmdline.h"
 #include "parsers/program_mark.h"
 
 struct visit {
@@ -14,8 +13,7 @@ struct visit {
     struct proc_stat stat;
     bool cpu_moved;
     bool renewed; // its name or program may be new
-    bool has_cmdline;
-    int cmdline_result;
+    bool has_updated_arguments;
 };
 
 // In a plain folder, any file may be missing from a process that is there.
@@ -29,7 +27,7 @@ static bool has_vanished(const struct visit *visit, int result)
 static int *held_slot(const struct visit *visit, int *slot)
 {
     const struct scan *scan = visit->scan;
-    bool room = 4 * scan->tasks.count <= scan->root.held_most;
+    bool room = 4 * scan->tasks.count <= scan->root.held.most;
     bool busy = visit->returning && !scan->is_key && visit->task->selected && room;
     return *slot != NOT_HELD || busy || (visit->task->selected && !gate_is_usable(scan)) ? slot
                                                                                          : NULL;
@@ -63,7 +61,7 @@ static uint64_t identity_of(const struct proc_stat *stat)
 {
     uint64_t program = stat_program_mark(stat);
     // Where the addresses are hidden from us, any page fault may have been an exec.
-    return mark_of(stat->name) + (program ? program : stat->minor_faults);
+    return fingerprint_of(stat->name) + (program ? program : stat->minor_faults);
 }
 
 static void learn_from_stat(struct visit *visit)
@@ -98,21 +96,10 @@ static void learn_from_stat(struct visit *visit)
 
 static struct slice read_arguments(struct visit *visit)
 {
-    struct scan *scan = visit->scan;
-    struct task *task = visit->task;
-    if (!visit->has_cmdline)
-        visit->cmdline_result =
-            scan_read(scan, file_of(task, FILE_CMDLINE), task->stand_in, NULL, &scan->cmdline);
-    visit->has_cmdline = true;
-
-    struct slice arguments;
-    struct parse_error error;
-    if (visit->cmdline_result < 0 ||
-        cmdline_parse(buffer_slice(&scan->cmdline), &arguments, &error) < 0)
-        return SLICE("");
-    if (scan->cmdline.size == 0)
-        task->identity = 0; // it is empty for a moment during exec
-    return arguments;
+    if (!visit->has_updated_arguments)
+        arguments_update(visit->scan, visit->task, visit->understood ? &visit->stat : NULL);
+    visit->has_updated_arguments = true;
+    return arguments_of(visit->task);
 }
 
 // A folder without stat, such as an sos report, has the name in status.
@@ -135,6 +122,14 @@ static void match_name(struct visit *visit)
     visit->task->name_matches = selection_matches_name(selection, name, read_arguments(visit));
 }
 
+static void take_kinds(struct visit *visit, const struct kind_list *kinds, int32_t through)
+{
+    struct task *task = visit->task;
+    for (size_t i = 0; i < kinds->count; i++)
+        scan_take(visit->scan, file_of(task, kinds->items[i]), through,
+                  &task->sent_as[kinds->items[i]]);
+}
+
 static void take_identity(struct visit *visit)
 {
     struct scan *scan = visit->scan;
@@ -143,14 +138,15 @@ static void take_identity(struct visit *visit)
     char storage[FILE_PATH_SIZE];
     struct slice name = read_name(visit, storage, sizeof storage);
     struct slice arguments = read_arguments(visit);
-    scan_offer(scan, file_of(task, FILE_CMDLINE), visit->cmdline_result,
-               buffer_slice(&scan->cmdline), &task->marks.cmdline);
-    scan_take(scan, file_of(task, FILE_CGROUP), task->stand_in, &task->marks.cgroup);
+    scan_offer_kept(scan, task, FILE_CMDLINE, &task->arguments.kept);
+    take_kinds(visit, &scan->when_renewed, task->stand_in);
+    task->identified_in = scan->serial;
 
     bool wants_slow = manifest->pss[0] || manifest->maps[0];
-    bool has_exe = (manifest->fds || wants_slow || manifest->threads) &&
-                   scan_take(scan, file_of(task, FILE_EXE), task->stand_in, &task->marks.exe) == 0;
-    if (wants_slow && task->selected)
+    bool has_exe =
+        (manifest->fds || wants_slow || manifest->threads) &&
+        scan_take(scan, file_of(task, FILE_EXE), task->stand_in, &task->sent_as[FILE_EXE]) == 0;
+    if (wants_slow && task->selected && !scan->met_shortage)
         slow_files_choose(scan, task, name, arguments,
                           has_exe ? buffer_slice(&scan->bytes) : SLICE(""));
     if (task->slow && visit->renewed && scan->root.live)
@@ -161,7 +157,6 @@ static bool take_main_files(struct visit *visit)
 {
     struct scan *scan = visit->scan;
     struct task *task = visit->task;
-    struct task_marks *marks = &task->marks;
     int status = scan_read(scan, file_of(task, FILE_STATUS), 0, held_slot(visit, &task->status_fd),
                            &scan->status);
     int adj = scan_read(scan, file_of(task, FILE_OOM_SCORE_ADJ), 0,
@@ -171,13 +166,13 @@ static bool take_main_files(struct visit *visit)
 
     task->sent = true;
     scan_offer(scan, file_of(task, FILE_STAT), visit->stat_result, buffer_slice(&scan->stat),
-               &marks->stat);
+               &task->sent_as[FILE_STAT]);
     scan_offer(scan, file_of(task, FILE_STATUS), status, buffer_slice(&scan->status),
-               &marks->status);
+               &task->sent_as[FILE_STATUS]);
     scan_offer(scan, file_of(task, FILE_OOM_SCORE_ADJ), adj, buffer_slice(&scan->bytes),
-               &marks->adj);
-    if (status == -ENOENT || marks->statm != 0)
-        scan_take(scan, file_of(task, FILE_STATM), 0, &marks->statm);
+               &task->sent_as[FILE_OOM_SCORE_ADJ]);
+    if (status == -ENOENT || task->sent_as[FILE_STATM] != 0)
+        scan_take(scan, file_of(task, FILE_STATM), 0, &task->sent_as[FILE_STATM]);
     return true;
 }
 
@@ -185,8 +180,7 @@ static void take_details(struct visit *visit)
 {
     struct scan *scan = visit->scan;
     struct task *task = visit->task;
-    if (scan->manifest->fds)
-        scan_take(scan, file_of(task, FILE_OOM_SCORE), 0, &task->marks.score);
+    take_kinds(visit, &scan->when_active, 0);
     threads_take(scan, task, visit->cpu_moved);
     bool is_kthread =
         visit->understood && !task->has_memory && (visit->stat.flags & STAT_FLAG_KTHREAD);
@@ -209,7 +203,10 @@ static bool examine(struct visit *visit, bool guest)
     bool memory_gated = task->selected && task->has_memory;
     learn_from_stat(visit);
     bool unreadable = visit->returning && scan->root.live && !visit->understood;
-    if (scan->options->selection.name_count > 0 && (visit->renewed || scan->is_key) && !unreadable)
+    if (visit->renewed && !unreadable && task->arguments.state == ARGUMENTS_READ)
+        task->arguments.state = ARGUMENTS_OUTDATED;
+    bool identity_is_due = visit->renewed || scan->is_key || task->is_incomplete;
+    if (scan->options->selection.name_count > 0 && identity_is_due && !unreadable)
         match_name(visit);
     bool was_selected = task->selected;
     task->selected = selection_admits(scan, task);
@@ -227,7 +224,7 @@ static bool examine(struct visit *visit, bool guest)
     visit->cpu_moved |= first;
     if (!take_main_files(visit))
         return false;
-    if (visit->renewed || first || scan->is_key)
+    if (identity_is_due || first)
         take_identity(visit);
     if (task->selected)
         take_details(visit);
@@ -237,7 +234,12 @@ static bool examine(struct visit *visit, bool guest)
 void examine_process(struct scan *scan, struct task *task, bool guest)
 {
     struct visit visit = {.scan = scan, .task = task};
-    if (!examine(&visit, guest)) {
+    scan->met_shortage = false;
+    if (examine(&visit, guest)) {
+        task->is_incomplete = scan->met_shortage || (visit.has_updated_arguments &&
+                                                     task->arguments.state != ARGUMENTS_READ);
+        task->gate.valid &= !task->is_incomplete;
+    } else {
         task_reset(scan, task);
         task->gone = true;
     }

@@ -24,6 +24,12 @@ static bool read_cpu_clock(int32_t pid, uint64_t *ns)
     return true;
 }
 
+bool gate_knows_process(const struct scan *scan, int32_t pid)
+{
+    uint64_t cpu_ns;
+    return scan->root.own_namespace && read_cpu_clock(pid, &cpu_ns);
+}
+
 // Both are set before the files are read, so that a change in between shows next time.
 void gate_set_clock(const struct scan *scan, struct task *task)
 {
@@ -31,10 +37,10 @@ void gate_set_clock(const struct scan *scan, struct task *task)
 }
 
 static bool reading_is(struct scan *scan, struct task *task, enum file_kind kind, int *held,
-                       mark expected)
+                       fingerprint expected)
 {
     return scan_read(scan, file_of(task, kind), 0, held, &scan->bytes) == 0 &&
-           mark_of(buffer_slice(&scan->bytes)) == expected;
+           fingerprint_of(buffer_slice(&scan->bytes)) == expected;
 }
 
 void gate_set_memory(struct scan *scan, struct task *task)
@@ -47,7 +53,7 @@ void gate_set_memory(struct scan *scan, struct task *task)
         return;
     int result = scan_read(scan, file_of(task, FILE_STATM), 0, &task->gate.statm_fd, &scan->bytes);
     task->gate.valid = result == 0;
-    task->gate.statm = mark_of(buffer_slice(&scan->bytes));
+    task->gate.statm = fingerprint_of(buffer_slice(&scan->bytes));
 }
 
 // Only a parent that we can see will be seen to die.
@@ -73,5 +79,6 @@ bool gate_has_moved(struct scan *scan, struct task *task)
     return !parent_is_watched(scan, task) ||
            (task->has_memory &&
             !reading_is(scan, task, FILE_STATM, &gate->statm_fd, gate->statm)) ||
-           !reading_is(scan, task, FILE_OOM_SCORE_ADJ, &gate->adj_fd, task->marks.adj);
+           !reading_is(scan, task, FILE_OOM_SCORE_ADJ, &gate->adj_fd,
+                       task->sent_as[FILE_OOM_SCORE_ADJ]);
 }

@@ -2,13 +2,15 @@
 
 #include "base/input_limits.h"
 #include "base/io.h"
+#include "parsers/cursor.h"
 
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
+
+#define MOST_OFFSET_S (INT64_MAX / (int64_t)NS_PER_S - 1)
 
 static uint64_t clock_ns(clockid_t clock)
 {
@@ -20,6 +22,11 @@ static uint64_t clock_ns(clockid_t clock)
 uint64_t host_boottime_ns(void)
 {
     return clock_ns(CLOCK_BOOTTIME);
+}
+
+uint64_t host_monotonic_ns(void)
+{
+    return clock_ns(CLOCK_MONOTONIC);
 }
 
 uint64_t host_realtime_ns(void)
@@ -37,6 +44,24 @@ static void set_word(char word[MANIFEST_WORD_SIZE], const char *text)
     snprintf(word, MANIFEST_WORD_SIZE, "%.*s", (int)strcspn(text, "\n"), text);
 }
 
+// The line is "boottime SECONDS NANOSECONDS". Without the file there are no time namespaces.
+static int64_t read_boottime_offset_ns(void)
+{
+    char text[256];
+    CLEANUP(fd_close) int fd = open("/proc/self/timens_offsets", O_RDONLY | O_CLOEXEC);
+    ssize_t size = fd < 0 ? 0 : fd_read(fd, text, sizeof text);
+    struct cursor lines = cursor_of((struct slice){text, size > 0 ? (size_t)size : 0});
+    for (struct cursor line; cursor_line(&lines, &line);) {
+        int64_t seconds;
+        int64_t ns;
+        if (cursor_literal(&line, SLICE("boottime")) && cursor_blanks(&line) &&
+            cursor_signed(&line, -MOST_OFFSET_S, MOST_OFFSET_S, &seconds) && cursor_blanks(&line) &&
+            cursor_signed(&line, 0, NS_PER_S, &ns))
+            return seconds * (int64_t)NS_PER_S + ns;
+    }
+    return 0;
+}
+
 void host_describe(struct manifest *manifest, bool live)
 {
     set_word(manifest->writer, "proctape " PROCTAPE_VERSION_STRING);
@@ -46,6 +71,7 @@ void host_describe(struct manifest *manifest, bool live)
     manifest->big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
 
     // The frames' clock is this boot's, whatever the root.
+    manifest->boottime_offset_ns = read_boottime_offset_ns();
     char boot_id[64] = {0};
     CLEANUP(fd_close) int fd = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
     if (fd >= 0 && fd_read(fd, boot_id, sizeof boot_id - 1) > 0)
@@ -61,13 +87,4 @@ void host_describe(struct manifest *manifest, bool live)
     set_word(manifest->kernel_version, names.version);
     set_word(manifest->architecture, names.machine);
     set_word(manifest->host, names.nodename);
-}
-
-void host_protect_self(void)
-{
-    // A machine that is short of memory evicts code first, and would stall us when it matters.
-    mlockall(MCL_CURRENT | MCL_ONFAULT);
-    CLEANUP(fd_close) int fd = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
-    int refused = fd < 0 || fd_write_all(fd, SLICE("-1000")) < 0;
-    (void)refused; // it takes CAP_SYS_RESOURCE
 }

@@ -81,6 +81,13 @@ static void age(struct listing *listing)
     listing->aged_ns = now_ns;
 }
 
+int listing_take_whole(struct listing *listing, const struct proc_root *root)
+{
+    int result = folder_list_numbers(root->fd, ".", &listing->pids);
+    listing->is_whole = result == 0;
+    return result;
+}
+
 int listing_update(struct listing *listing, const struct proc_root *root, struct slice proc_stat,
                    bool wants_whole)
 {

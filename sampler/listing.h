@@ -18,6 +18,9 @@ struct listing {
     struct buffer bytes;
 };
 
+// For a sampler that never lists a part.
+MUST_CHECK int listing_take_whole(struct listing *listing, const struct proc_root *root);
+
 // `proc_stat` is /proc/stat, read just before; it may be empty.
 MUST_CHECK int listing_update(struct listing *listing, const struct proc_root *root,
                               struct slice proc_stat, bool wants_whole);

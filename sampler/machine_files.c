@@ -4,22 +4,12 @@
 
 #define MAX_CPU_GAP 16
 
-static const enum file_kind each_sample[] = {
-    FILE_MEMINFO, FILE_VMSTAT, FILE_PRESSURE_CPU, FILE_PRESSURE_IO, FILE_PRESSURE_MEMORY,
-};
-
-static const enum file_kind each_cpu[] = {
-    FILE_CPU_FREQUENCIES,
-    FILE_CPU_BOOST_FREQUENCIES,
-    FILE_CPU_TIME_IN_STATE,
-};
-
 // A root stands for the first part of the path, "proc" or "sys".
-static int take(struct scan *scan, int root, struct file_id id, mark *last)
+static int take(struct scan *scan, int root, struct file_id id, int *held, fingerprint *last)
 {
     char path[FILE_PATH_SIZE];
     file_id_format(&id, path);
-    int result = scan_read_at(scan, root, strchr(path, '/') + 1, id.kind, &scan->bytes);
+    int result = scan_read_at(scan, root, strchr(path, '/') + 1, id.kind, held, &scan->bytes);
     if (result == -EOPNOTSUPP) // pressure files, where the kernel was booted without them
         result = -ENOENT;
     scan_offer(scan, id, result, buffer_slice(&scan->bytes), last);
@@ -31,10 +21,11 @@ static void take_frequencies(struct scan *scan)
 {
     int32_t end = (int32_t)MAX(scan->manifest->cpus, MAX_CPU_GAP);
     for (int32_t cpu = 0; cpu < MIN(end, LIMIT_CPUS); cpu++) {
-        for (size_t i = 0; i < COUNT_OF(each_cpu); i++) {
-            mark none = 0;
-            if (take(scan, scan->sys_fd, (struct file_id){.kind = each_cpu[i], .number = cpu},
-                     &none) == 0)
+        for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++) {
+            struct file_id id = {.kind = kind, .number = cpu};
+            fingerprint none = 0;
+            if (file_kinds[kind].scope == SCOPE_CPUFREQ &&
+                take(scan, scan->sys_fd, id, NULL, &none) == 0)
                 end = MAX(end, cpu + MAX_CPU_GAP);
         }
     }
@@ -46,9 +37,11 @@ void machine_files_take(struct scan *scan, int stat_result, struct slice stat)
         take_frequencies(scan);
     if (!scan->manifest->machine)
         return;
-    mark *marks = scan->machine_marks;
     scan_offer(scan, (struct file_id){.kind = FILE_CPU_TIMES}, stat_result, stat,
-               &marks[FILE_CPU_TIMES]);
-    for (size_t i = 0; i < COUNT_OF(each_sample); i++)
-        take(scan, scan->root.fd, (struct file_id){.kind = each_sample[i]}, &marks[each_sample[i]]);
+               &scan->machine_sent_as[FILE_CPU_TIMES]);
+    for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
+        if (file_kinds[kind].scope == SCOPE_MACHINE &&
+            file_kind_is_due(kind, READ_EACH_SAMPLE, scan->manifest))
+            take(scan, scan->root.fd, (struct file_id){.kind = kind}, &scan->machine_fds[kind],
+                 &scan->machine_sent_as[kind]);
 }

@@ -10,11 +10,9 @@
 #include <limits.h>
 #include <linux/magic.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#define SPARE_DESCRIPTORS 32 // for what a sample or a new segment opens and closes
 #define USUAL_FILE_BYTES 8192
 #define FIRST_PID_NAMESPACE "pid:[4026531836]" // the kernel gives it a fixed number
 #define FIRST_PROCESS_POSITION 256 // in /proc, a process is listed at about this plus its pid
@@ -65,29 +63,6 @@ int proc_root_open(const char *path, struct proc_root *root)
     return root->live ? find_self(root) : 0;
 }
 
-void proc_root_allow_held(struct proc_root *root, uint64_t count)
-{
-    struct numbers open_now = {0};
-    struct rlimit limit;
-    bool known = root->live && folder_list_numbers(AT_FDCWD, "/proc/self/fd", &open_now) == 0 &&
-                 getrlimit(RLIMIT_NOFILE, &limit) == 0;
-    free(open_now.items);
-    if (!known)
-        return;
-    uint64_t others = open_now.count + SPARE_DESCRIPTORS;
-    struct rlimit raised = {MIN(others + count, limit.rlim_max), limit.rlim_max};
-    if (raised.rlim_cur > limit.rlim_cur && setrlimit(RLIMIT_NOFILE, &raised) == 0)
-        limit = raised;
-    root->held_most = limit.rlim_cur > others ? MIN(count, limit.rlim_cur - others) : 0;
-}
-
-// The kernel makes a task's small files in one piece, so a short read is the end of the file.
-static bool comes_in_one_piece(const struct proc_root *root, enum file_kind kind)
-{
-    enum file_scope scope = file_kinds[kind].scope;
-    return root->live && kind != FILE_SMAPS && scope != SCOPE_MACHINE && scope != SCOPE_CPUFREQ;
-}
-
 static int read_one_piece(int fd, size_t max_bytes, struct buffer *bytes)
 {
     bytes->size = 0;
@@ -107,6 +82,30 @@ static int read_one_piece(int fd, size_t max_bytes, struct buffer *bytes)
     }
 }
 
+static int read_to_end(int fd, size_t max_bytes, struct buffer *bytes)
+{
+    for (bytes->size = 0; bytes->size <= max_bytes;) {
+        int result = buffer_reserve(bytes, USUAL_FILE_BYTES);
+        if (result < 0)
+            return result;
+        ssize_t count = TEMP_FAILURE_RETRY(pread(
+            fd, bytes->data + bytes->size, bytes->capacity - bytes->size, (off_t)bytes->size));
+        if (count <= 0)
+            return count < 0 ? -errno : 0;
+        bytes->size += (size_t)count;
+    }
+    return -EFBIG;
+}
+
+int proc_file_read(int fd, enum file_kind kind, struct buffer *bytes)
+{
+    // The kernel makes a task's small files in one piece, so a short read is the end of the file.
+    enum file_scope scope = file_kinds[kind].scope;
+    bool is_one_piece = kind != FILE_SMAPS && scope != SCOPE_MACHINE && scope != SCOPE_CPUFREQ;
+    return (is_one_piece ? read_one_piece : read_to_end)(fd, (size_t)file_kinds[kind].max_bytes,
+                                                         bytes);
+}
+
 static int read_link(int folder, const char *path, struct buffer *bytes)
 {
     bytes->size = 0;
@@ -123,32 +122,23 @@ static int read_link(int folder, const char *path, struct buffer *bytes)
 int proc_root_read(struct proc_root *root, int folder, const char *path, enum file_kind kind,
                    int *held, struct buffer *bytes)
 {
-    size_t max_bytes = (size_t)file_kinds[kind].max_bytes;
     if (held && *held != NOT_HELD)
-        return read_one_piece(*held, max_bytes, bytes);
-    if (kind == FILE_EXE || kind == FILE_FD) {
+        return proc_file_read(*held, kind, bytes);
+    if (file_kinds[kind].traits & TRAIT_LINK) {
         int result = read_link(folder, path, bytes);
         if (result != -EINVAL || root->live) // in an extracted snapshot, a link is a plain file
             return result;
     }
-    if (!comes_in_one_piece(root, kind))
-        return file_read_at(folder, path, max_bytes, bytes);
+    if (!root->live)
+        return file_read_at(folder, path, (size_t)file_kinds[kind].max_bytes, bytes);
 
     CLEANUP(fd_close) int fd = openat(folder, path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return -errno;
-    int result = read_one_piece(fd, max_bytes, bytes);
-    if (result == 0 && held && root->held_count < root->held_most) {
+    int result = proc_file_read(fd, kind, bytes);
+    if (result == 0 && held && held_add(&root->held, fd))
         *held = fd_take(&fd);
-        root->held_count++;
-    }
     return result;
-}
-
-void proc_root_release(struct proc_root *root, int *held)
-{
-    root->held_count -= *held != NOT_HELD;
-    fd_close(held);
 }
 
 static int compare_numbers(const void *left, const void *right)

@@ -3,8 +3,7 @@
 
 #include "base/buffer.h"
 #include "frame/file_id.h"
-
-#define NOT_HELD (-1)
+#include "sampler/held.h"
 
 struct proc_root {
     int fd;
@@ -12,8 +11,7 @@ struct proc_root {
     bool own_namespace;   // its pids are the ones that our system calls take
     bool first_namespace; // it shows every task of the machine
     int32_t self_pid;     // as this root numbers us; 0 if it does not
-    uint64_t held_count;
-    uint64_t held_most;
+    struct held_descriptors held;
 };
 
 struct numbers {
@@ -24,13 +22,12 @@ struct numbers {
 
 MUST_CHECK int proc_root_open(const char *path, struct proc_root *root);
 
-// Raises the limit on descriptors as far as `count` held ones need.
-void proc_root_allow_held(struct proc_root *root, uint64_t count);
+// Reads an open file of a live root from its start.
+MUST_CHECK int proc_file_read(int fd, enum file_kind kind, struct buffer *bytes);
 
 // Reads `path` under `folder`. With `held`, uses that descriptor, or leaves one there if it may.
 MUST_CHECK int proc_root_read(struct proc_root *root, int folder, const char *path,
                               enum file_kind kind, int *held, struct buffer *bytes);
-void proc_root_release(struct proc_root *root, int *held);
 
 // The processes from `first` to `last` of a live root, without listing the rest.
 MUST_CHECK int proc_root_list_range(const struct proc_root *root, int32_t first, int32_t last,

@@ -4,6 +4,7 @@
 #include "base/io.h"
 #include "sampler/listing.h"
 
+#include <assert.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -75,6 +76,18 @@ static int open_roots(struct scan *scan)
     return result < 0 ? result : selection_start(scan);
 }
 
+static struct kind_list list_kinds(enum file_reading when, const struct manifest *manifest)
+{
+    struct kind_list kinds = {0};
+    for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++) {
+        if (file_kinds[kind].scope != SCOPE_PROCESS || !file_kind_is_due(kind, when, manifest))
+            continue;
+        assert(kind < PROCESS_FILE_KINDS && !(file_kinds[kind].traits & TRAIT_MAY_BLOCK));
+        kinds.items[kinds.count++] = kind;
+    }
+    return kinds;
+}
+
 int sampler_new(const struct sampler_options *options, const struct manifest *manifest,
                 struct frame_consumer consumer, struct failure *failure, struct sampler **out)
 {
@@ -86,7 +99,11 @@ int sampler_new(const struct sampler_options *options, const struct manifest *ma
                                   .consumer = consumer,
                                   .failure = failure,
                                   .sys_fd = -1,
-                                  .folder_fd = -1};
+                                  .folder_fd = -1,
+                                  .when_active = list_kinds(READ_WHEN_ACTIVE, manifest),
+                                  .when_renewed = list_kinds(READ_WHEN_RENEWED, manifest)};
+    for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
+        sampler->scan.machine_fds[kind] = NOT_HELD;
     int result = open_roots(&sampler->scan);
     if (result < 0)
         sampler_free(sampler);
@@ -104,10 +121,14 @@ void sampler_free(struct sampler *sampler)
         task_done(scan, task);
     idmap_clear(&scan->tasks, NULL);
     scan_leave_process(scan);
+    read_thread_free(scan->read_thread);
+    for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
+        held_release(&scan->root.held, &scan->machine_fds[kind]);
+    held_done(&scan->root.held);
     fd_close(&scan->root.fd);
     fd_close(&scan->sys_fd);
-    struct buffer *buffers[] = {&scan->bytes,   &scan->stat,     &scan->status,
-                                &scan->cmdline, &scan->redacted, &sampler->cpu_times};
+    struct buffer *buffers[] = {&scan->bytes, &scan->stat, &scan->status, &scan->redacted,
+                                &sampler->cpu_times};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_done(buffers[i]);
     free(scan->notes.items);
@@ -117,14 +138,19 @@ void sampler_free(struct sampler *sampler)
     free(sampler);
 }
 
-bool sampler_is_live(const struct sampler *sampler)
+const struct proc_root *sampler_root(const struct sampler *sampler)
 {
-    return sampler->scan.root.live;
+    return &sampler->scan.root;
 }
 
-void sampler_allow_held(struct sampler *sampler, uint64_t count)
+struct held_descriptors *sampler_held(struct sampler *sampler)
 {
-    proc_root_allow_held(&sampler->scan.root, count);
+    return &sampler->scan.root.held;
+}
+
+void sampler_reread_cgroups(struct sampler *sampler)
+{
+    sampler->scan.rereads_cgroups = true;
 }
 
 const struct sampler_stats *sampler_stats(const struct sampler *sampler)
@@ -136,23 +162,29 @@ int sampler_list(struct sampler *sampler, bool for_key)
 {
     struct scan *scan = &sampler->scan;
     sampler->cpu_times_result =
-        scan_read_at(scan, scan->root.fd, "stat", FILE_CPU_TIMES, &sampler->cpu_times);
-    int result = listing_update(&sampler->listing, &scan->root,
-                                sampler->cpu_times_result == 0 ? buffer_slice(&sampler->cpu_times)
-                                                               : SLICE(""),
-                                for_key || !gate_is_usable(scan));
-    if (scan->serial > 0 && (result == -ENOMEM || result == -ENFILE))
-        scan->stats.failed_listings++; // the processes that we know are still sampled
-    else if (result < 0)
+        scan_read_at(scan, scan->root.fd, "stat", FILE_CPU_TIMES,
+                     &scan->machine_fds[FILE_CPU_TIMES], &sampler->cpu_times);
+    struct slice stat =
+        sampler->cpu_times_result == 0 ? buffer_slice(&sampler->cpu_times) : SLICE("");
+    int result = gate_is_usable(scan)
+                     ? listing_update(&sampler->listing, &scan->root, stat, for_key)
+                     : listing_take_whole(&sampler->listing, &scan->root);
+    if (scan->error < 0 || result == 0)
+        return scan->error;
+    if (scan->serial == 0 || !is_shortage(result))
         return failure_set_errno(scan->failure, result, "cannot list %s", scan->options->proc_root);
-    return scan->error;
+    scan->stats.failed_listings++; // the processes that we know are still sampled
+    return SAMPLER_SHORTAGE;
 }
 
 static void begin_frame(struct scan *scan, const struct frame *frame)
 {
     scan->serial++;
     scan->is_key = frame->kind == FRAME_KEY;
+    scan->waited_ns = 0;
     scan->notes.count = 0;
+    for (size_t i = 0; i < frame->note_count; i++)
+        scan_fail(scan, LIST_PUSH(&scan->notes, frame->notes[i]));
 }
 
 static int end_frame(struct scan *scan, struct frame *frame)
@@ -223,6 +255,17 @@ static bool needs_examining(struct scan *scan, struct task *task)
            selection_admits(scan, task) != task->selected;
 }
 
+static void reread_cgroups(struct scan *scan)
+{
+    IDMAP_FOR_EACH (struct task, task, &scan->tasks) {
+        if (!task->sent || task->identified_in == scan->serial)
+            continue;
+        struct file_id id = file_of(task, FILE_CGROUP);
+        if (scan_read(scan, id, task->stand_in, NULL, &scan->bytes) == 0)
+            scan_offer(scan, id, 0, buffer_slice(&scan->bytes), &task->sent_as[FILE_CGROUP]);
+    }
+}
+
 int sampler_scan(struct sampler *sampler, struct frame *frame)
 {
     struct scan *scan = &sampler->scan;
@@ -233,7 +276,11 @@ int sampler_scan(struct sampler *sampler, struct frame *frame)
         if (scan->error == 0 && needs_examining(scan, task))
             examine_or_remove(scan, task, false);
     examine_orphans(scan);
+    if (scan->rereads_cgroups)
+        reread_cgroups(scan);
+    scan->rereads_cgroups = false;
     slow_files_take(scan, frame->start_ns);
+    blocking_reads_note_stuck(scan);
     scan->stats.lacks_time_in_state = scan->sought_time_in_state && !scan->saw_time_in_state;
     return end_frame(scan, frame);
 }

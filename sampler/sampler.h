@@ -4,6 +4,7 @@
 #include "base/failure.h"
 #include "frame/demand.h"
 #include "frame/frame.h"
+#include "sampler/proc_root.h"
 
 // A process is recorded if any of these names it, or if none is given.
 struct selection {
@@ -43,13 +44,17 @@ MUST_CHECK int sampler_new(const struct sampler_options *options, const struct m
                            struct sampler **out);
 void sampler_free(struct sampler *sampler);
 
-// Whether the root is a mounted /proc, and so describes the machine that we run on.
-bool sampler_is_live(const struct sampler *sampler);
+const struct proc_root *sampler_root(const struct sampler *sampler);
 
-// Lets it hold up to `count` descriptors between samples, raising our limit if it must.
-void sampler_allow_held(struct sampler *sampler, uint64_t count);
+// It holds none until held_allow is called on these. Other sources may count theirs in.
+struct held_descriptors *sampler_held(struct sampler *sampler);
 
-// A sample is sampler_list, which only finds the pids, then sampler_scan.
+// Some process may have been moved: the next sample reads the cgroup of each.
+void sampler_reread_cgroups(struct sampler *sampler);
+
+// A sample is sampler_list, which only finds the pids, then sampler_scan, which adds to the frame's
+// notes.
+#define SAMPLER_SHORTAGE 1 // of memory or open files: a key frame would lack most of its files
 MUST_CHECK int sampler_list(struct sampler *sampler, bool for_key);
 MUST_CHECK int sampler_scan(struct sampler *sampler, struct frame *frame);
 

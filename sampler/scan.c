@@ -24,9 +24,9 @@ void scan_note_failure(struct scan *scan, struct file_id id, int result)
         scan_note(scan, NOTE_ERROR, id, (uint64_t)-result);
 }
 
-mark mark_of(struct slice bytes)
+fingerprint fingerprint_of(struct slice bytes)
 {
-    return XXH3_64bits(bytes.data, bytes.size) | FIRST_CONTENT_MARK;
+    return XXH3_64bits(bytes.data, bytes.size) | FIRST_CONTENT_FINGERPRINT;
 }
 
 // Our own limit on descriptors would lose every file for good. A machine that is out of memory or
@@ -36,6 +36,7 @@ static int check(struct scan *scan, int result)
     if (result == -EMFILE)
         scan_fail(scan, failure_set_errno(scan->failure, result, "cannot read %s",
                                           scan->options->proc_root));
+    scan->met_shortage |= is_shortage(result);
     return result;
 }
 
@@ -64,28 +65,46 @@ static const char *path_through(int32_t tid, const char *path, char storage[2 * 
     return storage;
 }
 
+// The kernel also says ENOENT when it has no memory for a file's inode.
+static bool is_false_absence(const struct scan *scan, struct file_id id, int result)
+{
+    return result == -ENOENT && (id.kind == FILE_STAT || id.kind == FILE_STATUS) &&
+           !scan->stats.hides_processes && gate_knows_process(scan, id.pid);
+}
+
 int scan_read(struct scan *scan, struct file_id id, int32_t through, int *held,
               struct buffer *bytes)
 {
     if (held && *held != NOT_HELD)
-        return check(scan, proc_root_read(&scan->root, -1, NULL, id.kind, held, bytes));
+        return check(scan, proc_file_read(*held, id.kind, bytes));
     int result = enter_process(scan, id.pid);
-    if (result < 0)
-        return check(scan, result);
-
-    char path[FILE_PATH_SIZE];
-    char storage[2 * FILE_PATH_SIZE];
-    file_id_format(&id, path);
-    const char *in_process = strchr(path + strlen("proc/"), '/') + 1;
-    return check(scan,
-                 proc_root_read(&scan->root, scan->folder_fd,
-                                path_through(through, in_process, storage), id.kind, held, bytes));
+    if (result == 0) {
+        char path[FILE_PATH_SIZE];
+        char storage[2 * FILE_PATH_SIZE];
+        file_id_format(&id, path);
+        const char *in_process = strchr(path + strlen("proc/"), '/') + 1;
+        result = proc_root_read(&scan->root, scan->folder_fd,
+                                path_through(through, in_process, storage), id.kind, held, bytes);
+    }
+    return check(scan, is_false_absence(scan, id, result) ? -ENOMEM : result);
 }
 
-int scan_read_at(struct scan *scan, int folder, const char *path, enum file_kind kind,
+int scan_read_at(struct scan *scan, int folder, const char *path, enum file_kind kind, int *held,
                  struct buffer *bytes)
 {
-    return check(scan, proc_root_read(&scan->root, folder, path, kind, NULL, bytes));
+    return check(scan, proc_root_read(&scan->root, folder, path, kind, held, bytes));
+}
+
+int scan_open(struct scan *scan, const struct task *task, const char *name)
+{
+    char storage[2 * FILE_PATH_SIZE];
+    int result = enter_process(scan, task->pid);
+    if (result == 0) {
+        result = openat(scan->folder_fd, path_through(task->stand_in, name, storage),
+                        O_RDONLY | O_CLOEXEC);
+        result = result < 0 ? -errno : result;
+    }
+    return check(scan, result);
 }
 
 bool scan_read_status(struct scan *scan, struct file_id id, struct proc_status *status)
@@ -93,6 +112,16 @@ bool scan_read_status(struct scan *scan, struct file_id id, struct proc_status *
     struct parse_error error;
     return scan_read(scan, id, 0, NULL, &scan->bytes) == 0 &&
            status_parse(buffer_slice(&scan->bytes), status, &error) == 0;
+}
+
+// They are two for each process of the machine, and say nothing of it.
+static void leave_out_held(struct scan *scan)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < scan->numbers.count; i++)
+        if (!held_contains(&scan->root.held, scan->numbers.items[i]))
+            scan->numbers.items[kept++] = scan->numbers.items[i];
+    scan->numbers.count = kept;
 }
 
 int scan_list(struct scan *scan, const struct task *task, int32_t through, const char *folder)
@@ -104,12 +133,14 @@ int scan_list(struct scan *scan, const struct task *task, int32_t through, const
                                      &scan->numbers);
     if (result < 0)
         scan->numbers.count = 0;
+    if (task->pid == scan->root.self_pid && strcmp(folder, "fd") == 0)
+        leave_out_held(scan);
     return check(scan, result);
 }
 
-static void offer_error(struct scan *scan, struct file_id id, int result, mark *last)
+static void offer_error(struct scan *scan, struct file_id id, int result, fingerprint *last)
 {
-    mark now = is_vanished(result) ? 0 : (mark)-result;
+    fingerprint now = is_vanished(result) ? 0 : (fingerprint)-result;
     if (now == 0 && *last != 0 && !scan->is_key)
         scan_note(scan, NOTE_GONE, id, 0);
     else if (now != 0 && (now != *last || scan->is_key))
@@ -117,7 +148,8 @@ static void offer_error(struct scan *scan, struct file_id id, int result, mark *
     *last = now;
 }
 
-void scan_offer(struct scan *scan, struct file_id id, int result, struct slice bytes, mark *last)
+void scan_offer(struct scan *scan, struct file_id id, int result, struct slice bytes,
+                fingerprint *last)
 {
     if (scan->error < 0)
         return;
@@ -131,15 +163,29 @@ void scan_offer(struct scan *scan, struct file_id id, int result, struct slice b
         if (result <= 0)
             return;
     }
-    mark now = mark_of(bytes);
+    fingerprint now = fingerprint_of(bytes);
     if (now != *last || scan->is_key)
         scan_fail(scan, scan->consumer.file(scan->consumer.context, &id, bytes));
     *last = now;
 }
 
-int scan_take(struct scan *scan, struct file_id id, int32_t through, mark *last)
+int scan_take(struct scan *scan, struct file_id id, int32_t through, fingerprint *last)
 {
     int result = scan_read(scan, id, through, NULL, &scan->bytes);
     scan_offer(scan, id, result, buffer_slice(&scan->bytes), last);
     return result;
+}
+
+void scan_keep(struct scan *scan, int result, struct kept_file *kept)
+{
+    kept->result = result;
+    scan_fail(scan,
+              buffer_assign(&kept->bytes, result == 0 ? buffer_slice(&scan->bytes) : SLICE("")));
+}
+
+void scan_offer_kept(struct scan *scan, struct task *task, enum file_kind kind,
+                     const struct kept_file *kept)
+{
+    scan_offer(scan, file_of(task, kind), kept->result, buffer_slice(&kept->bytes),
+               &task->sent_as[kind]);
 }

@@ -5,8 +5,15 @@
 #include "parsers/stat.h"
 #include "parsers/status.h"
 #include "sampler/proc_root.h"
+#include "sampler/read_thread.h"
 #include "sampler/sampler.h"
 #include "sampler/task.h"
+
+// The rows of the table of file kinds that this recording reads of each process at some occasion.
+struct kind_list {
+    enum file_kind items[PROCESS_FILE_KINDS];
+    size_t count;
+};
 
 struct scan {
     const struct sampler_options *options;
@@ -29,7 +36,6 @@ struct scan {
     struct buffer bytes; // of the file last read
     struct buffer stat;
     struct buffer status;
-    struct buffer cmdline;
     struct buffer redacted;
     struct numbers numbers;
 
@@ -38,7 +44,16 @@ struct scan {
     int64_t smaps_credit_ns;
     uint64_t smaps_credited_ns;
     int32_t smaps_last_pid;
-    mark machine_marks[FILE_KIND_COUNT];
+    fingerprint machine_sent_as[FILE_KIND_COUNT];
+    int machine_fds[FILE_KIND_COUNT];
+
+    bool met_shortage;               // of memory or open files, since the last process began
+    bool rereads_cgroups;            // in the coming sample
+    struct read_thread *read_thread; // idle; NULL until one is needed
+    size_t late_reads;
+    uint64_t waited_ns; // for reads that may block, in this frame
+    struct kind_list when_active;
+    struct kind_list when_renewed;
 };
 
 static inline struct file_id file_of(const struct task *task, enum file_kind kind)
@@ -57,27 +72,64 @@ static inline bool is_vanished(int result)
     return result == -ENOENT || result == -ESRCH;
 }
 
+// The machine is out of memory or of open files, which says nothing of the file.
+static inline bool is_shortage(int result)
+{
+    return result == -ENOMEM || result == -ENFILE;
+}
+
+// A kernel thread or a zombie.
+static inline bool task_lacks_memory(const struct task *task)
+{
+    return task->known && !task->has_memory && task->stand_in == 0;
+}
+
 // scan.c
 void scan_fail(struct scan *scan, int error);
 void scan_note(struct scan *scan, enum note_kind kind, struct file_id id, uint64_t value);
 void scan_note_failure(struct scan *scan, struct file_id id, int result); // unless it vanished
-mark mark_of(struct slice bytes);
+fingerprint fingerprint_of(struct slice bytes);
 
 // Reads a file of a process. With `through`, it is that thread's copy. `held` may be NULL.
 int scan_read(struct scan *scan, struct file_id id, int32_t through, int *held,
               struct buffer *bytes);
-int scan_read_at(struct scan *scan, int folder, const char *path, enum file_kind kind,
+int scan_read_at(struct scan *scan, int folder, const char *path, enum file_kind kind, int *held,
                  struct buffer *bytes);
+// Gives a descriptor of a file in the process's folder, or a negative errno.
+int scan_open(struct scan *scan, const struct task *task, const char *name);
 // Into scan->bytes, which `status` then points into.
 bool scan_read_status(struct scan *scan, struct file_id id, struct proc_status *status);
 int scan_list(struct scan *scan, const struct task *task, int32_t through, const char *folder);
 void scan_leave_process(struct scan *scan);
 
 // Sends the outcome of a read, unless `*last` says that the consumer has it.
-void scan_offer(struct scan *scan, struct file_id id, int result, struct slice bytes, mark *last);
+void scan_offer(struct scan *scan, struct file_id id, int result, struct slice bytes,
+                fingerprint *last);
 
 // Reads into scan->bytes and offers that.
-int scan_take(struct scan *scan, struct file_id id, int32_t through, mark *last);
+int scan_take(struct scan *scan, struct file_id id, int32_t through, fingerprint *last);
+
+// Keeps the outcome of a read into scan->bytes.
+void scan_keep(struct scan *scan, int result, struct kept_file *kept);
+void scan_offer_kept(struct scan *scan, struct task *task, enum file_kind kind,
+                     const struct kept_file *kept);
+
+// blocking_read.c: files that take the process's mmap lock. The bytes come in scan->bytes.
+#define READ_PENDING 2 // ask again in a later frame
+struct blocking_read {
+    enum file_kind kind;
+    bool spares_swap; // rather than bring the addresses below back from swap, give READ_SWAPPED
+    uint64_t from;
+    uint64_t to;
+    uint64_t late_ns; // is set if the bytes are from before this frame: to when they were read
+};
+int blocking_read(struct scan *scan, struct task *task, struct blocking_read *read);
+void blocking_read_abandon(struct scan *scan, struct task *task);
+void blocking_reads_note_stuck(struct scan *scan);
+
+// arguments.c. `stat` is NULL if it was not understood.
+void arguments_update(struct scan *scan, struct task *task, const struct proc_stat *stat);
+struct slice arguments_of(const struct task *task);
 
 // task.c
 struct task *task_obtain(struct scan *scan, int32_t pid);
@@ -88,6 +140,7 @@ void task_done(struct scan *scan, struct task *task);
 
 // gate.c
 bool gate_is_usable(const struct scan *scan);
+bool gate_knows_process(const struct scan *scan, int32_t pid);
 bool gate_has_moved(struct scan *scan, struct task *task);
 void gate_set_clock(const struct scan *scan, struct task *task);
 void gate_set_memory(struct scan *scan, struct task *task);

@@ -42,7 +42,7 @@ static int32_t read_parent(struct scan *scan, int32_t pid)
     snprintf(path, sizeof path, "%d/stat", pid);
     struct proc_stat stat;
     struct parse_error error;
-    if (scan_read_at(scan, scan->root.fd, path, FILE_STAT, &scan->bytes) < 0 ||
+    if (scan_read_at(scan, scan->root.fd, path, FILE_STAT, NULL, &scan->bytes) < 0 ||
         stat_parse(buffer_slice(&scan->bytes), &stat, &error) < 0)
         return 0;
     return (int32_t)stat.ppid;

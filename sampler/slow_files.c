@@ -9,12 +9,9 @@
 
 static bool list_has(const char *list, struct slice word)
 {
-    while (*list) {
-        size_t size = strcspn(list, ",");
-        if (slice_equals((struct slice){list, size}, word))
+    for (struct slice item; name_list_next(&list, &item);)
+        if (slice_equals(item, word))
             return true;
-        list += size + (list[size] == ',');
-    }
     return false;
 }
 
@@ -28,25 +25,14 @@ static bool wants_pss(const struct scan *scan, const struct task *task, struct s
            name_matches_list(choice, name, arguments);
 }
 
-static void withdraw(struct scan *scan, const struct task *task, enum file_kind kind,
-                     struct slow_file *file)
-{
-    scan_offer(scan, file_of(task, kind), -ENOENT, SLICE(""), &file->mark);
-    buffer_done(&file->bytes);
-}
-
 static void withdraw_both(struct scan *scan, struct task *task)
 {
+    const struct kept_file absent = {.result = -ENOENT};
     if (!task->slow)
         return;
-    withdraw(scan, task, FILE_SMAPS_ROLLUP, &task->slow->rollup);
-    withdraw(scan, task, FILE_SMAPS, &task->slow->smaps);
+    scan_offer_kept(scan, task, FILE_SMAPS_ROLLUP, &absent);
+    scan_offer_kept(scan, task, FILE_SMAPS, &absent);
     task_drop_slow_files(task);
-}
-
-static bool lacks_memory(const struct task *task)
-{
-    return task->known && !task->has_memory && task->stand_in == 0;
 }
 
 void slow_files_choose(struct scan *scan, struct task *task, struct slice name,
@@ -56,7 +42,7 @@ void slow_files_choose(struct scan *scan, struct task *task, struct slice name,
     bool maps = name_matches_list(scan->manifest->maps, name, arguments);
     scan->stats.matched_pss |= pss;
     scan->stats.matched_maps |= maps;
-    if ((!pss && !maps) || lacks_memory(task)) {
+    if ((!pss && !maps) || task_lacks_memory(task)) {
         withdraw_both(scan, task);
         return;
     }
@@ -70,26 +56,45 @@ void slow_files_choose(struct scan *scan, struct task *task, struct slice name,
     task->slow->wants_maps = maps;
 }
 
-static int take(struct scan *scan, struct task *task, enum file_kind kind, bool wanted,
-                struct slow_file *file)
-{
-    struct file_id id = file_of(task, kind);
-    int result = wanted ? scan_read(scan, id, task->stand_in, NULL, &scan->bytes) : -ENOENT;
-    file->result = result;
-    if (result == 0)
-        scan_fail(scan, buffer_assign(&file->bytes, buffer_slice(&scan->bytes)));
-    scan_offer(scan, id, result, buffer_slice(&file->bytes), &file->mark);
-    return result;
-}
-
 static void repeat(struct scan *scan, struct task *task, enum file_kind kind,
-                   struct slow_file *file)
+                   const struct kept_file *file)
 {
-    if (file->mark == 0)
+    if (!scan->is_key || task->sent_as[kind] == 0)
         return;
-    scan_offer(scan, file_of(task, kind), file->result, buffer_slice(&file->bytes), &file->mark);
+    scan_offer_kept(scan, task, kind, file);
     if (file->result == 0)
         scan_note(scan, NOTE_READ_AT, file_of(task, kind), task->slow->read_ns);
+}
+
+// False if it has to be tried again.
+static bool take(struct scan *scan, struct task *task, enum file_kind kind, bool wanted,
+                 struct kept_file *file)
+{
+    struct blocking_read read = {.kind = kind};
+    int result = wanted ? blocking_read(scan, task, &read) : -ENOENT;
+    if (result == READ_PENDING || is_shortage(result)) {
+        repeat(scan, task, kind, file);
+        return false;
+    }
+    scan_keep(scan, result, file);
+    scan_offer_kept(scan, task, kind, file);
+    if (result == 0 && read.late_ns > 0)
+        scan_note(scan, NOTE_READ_AT, file_of(task, kind), read.late_ns);
+    return true;
+}
+
+static bool take_both(struct scan *scan, struct task *task)
+{
+    struct slow_files *slow = task->slow;
+    bool has_rollup = task->late_read && task->late_read->kind == FILE_SMAPS;
+    if (has_rollup)
+        repeat(scan, task, FILE_SMAPS_ROLLUP, &slow->rollup);
+    if (!has_rollup && !take(scan, task, FILE_SMAPS_ROLLUP, slow->wants_pss, &slow->rollup)) {
+        repeat(scan, task, FILE_SMAPS, &slow->smaps);
+        return false;
+    }
+    return take(scan, task, FILE_SMAPS, slow->wants_maps || slow->rollup.result == -ENOENT,
+                &slow->smaps);
 }
 
 static void take_if_due(struct scan *scan, struct task *task, uint64_t now_ns)
@@ -100,20 +105,16 @@ static void take_if_due(struct scan *scan, struct task *task, uint64_t now_ns)
                                      scan->options->smaps_period_ns;
     if (due && scan->smaps_credit_ns > 0) {
         uint64_t before_ns = host_boottime_ns();
-        bool no_rollup =
-            take(scan, task, FILE_SMAPS_ROLLUP, slow->wants_pss, &slow->rollup) == -ENOENT;
-        take(scan, task, FILE_SMAPS, slow->wants_maps || no_rollup, &slow->smaps);
+        slow->settled = take_both(scan, task);
         scan->smaps_credit_ns -= (int64_t)(host_boottime_ns() - before_ns);
         scan->smaps_last_pid = task->pid;
-        slow->read_ns = now_ns;
-        slow->settled = true;
+        if (slow->settled)
+            slow->read_ns = now_ns;
         return;
     }
     scan->stats.postponed_smaps += due;
-    if (scan->is_key) {
-        repeat(scan, task, FILE_SMAPS_ROLLUP, &slow->rollup);
-        repeat(scan, task, FILE_SMAPS, &slow->smaps);
-    }
+    repeat(scan, task, FILE_SMAPS_ROLLUP, &slow->rollup);
+    repeat(scan, task, FILE_SMAPS, &slow->smaps);
 }
 
 static void earn_credit(struct scan *scan, uint64_t now_ns)
@@ -138,7 +139,7 @@ void slow_files_take(struct scan *scan, uint64_t now_ns)
         IDMAP_FOR_EACH (struct task, task, &scan->tasks) {
             if (!task->slow || (task->pid <= last_pid) != wrapped)
                 continue;
-            if (lacks_memory(task))
+            if (task_lacks_memory(task))
                 withdraw_both(scan, task);
             else
                 take_if_due(scan, task, now_ns);

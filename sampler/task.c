@@ -23,10 +23,10 @@ struct task *task_obtain(struct scan *scan, int32_t pid)
 
 static void release_held(struct scan *scan, struct task *task)
 {
-    proc_root_release(&scan->root, &task->gate.statm_fd);
-    proc_root_release(&scan->root, &task->gate.adj_fd);
-    proc_root_release(&scan->root, &task->stat_fd);
-    proc_root_release(&scan->root, &task->status_fd);
+    held_release(&scan->root.held, &task->gate.statm_fd);
+    held_release(&scan->root.held, &task->gate.adj_fd);
+    held_release(&scan->root.held, &task->stat_fd);
+    held_release(&scan->root.held, &task->status_fd);
 }
 
 void task_drop_slow_files(struct task *task)
@@ -39,7 +39,7 @@ void task_drop_slow_files(struct task *task)
     task->slow = NULL;
 }
 
-void task_done(struct scan *scan, struct task *task)
+static void drop_what_is_sent(struct scan *scan, struct task *task)
 {
     release_held(scan, task);
     task_drop_slow_files(task);
@@ -47,14 +47,21 @@ void task_done(struct scan *scan, struct task *task)
     idmap_clear(&task->descriptors, NULL);
 }
 
+void task_done(struct scan *scan, struct task *task)
+{
+    drop_what_is_sent(scan, task);
+    blocking_read_abandon(scan, task);
+    buffer_done(&task->arguments.kept.bytes);
+}
+
 void task_withdraw(struct scan *scan, struct task *task)
 {
     if (task->sent && !scan->is_key)
         scan_note(scan, NOTE_GONE, file_of(task, FILE_PROCESS), 0);
-    task_done(scan, task);
+    drop_what_is_sent(scan, task);
     task->sent = false;
     task->stand_in = 0;
-    task->marks = (struct task_marks){0};
+    memset(task->sent_as, 0, sizeof task->sent_as);
 }
 
 void task_reset(struct scan *scan, struct task *task)
@@ -62,6 +69,7 @@ void task_reset(struct scan *scan, struct task *task)
     if (task->known)
         scan_fail(scan, LIST_PUSH(&scan->ended, task->pid));
     task_withdraw(scan, task);
+    task_done(scan, task);
     *task = blank_task(task->pid);
     scan_leave_process(scan);
 }

@@ -3,30 +3,30 @@
 
 #include "base/buffer.h"
 #include "base/idmap.h"
+#include "frame/file_id.h"
 
-// A mark stands for what was last sent under a path: nothing (0), an errno, or a hash of bytes.
-typedef uint64_t mark;
+// Stands for what was last sent under a path: nothing (0), an errno, or a hash of bytes.
+typedef uint64_t fingerprint;
 
-#define FIRST_CONTENT_MARK 4096 // above every errno
+#define FIRST_CONTENT_FINGERPRINT 4096 // above every errno
 
 struct thread_state {
-    mark stat;
-    mark status;
-    mark time_in_state;
+    fingerprint stat;
+    fingerprint status;
+    fingerprint time_in_state;
     uint64_t identity; // of its name and start time
     uint64_t start_ticks;
     uint64_t taken_in; // the frame's serial
 };
 
 struct descriptor_state {
-    mark link;
-    mark info;
+    fingerprint link;
+    fingerprint info;
     uint64_t taken_in;
 };
 
-// smaps_rollup or smaps. The bytes are kept, because key frames repeat them.
-struct slow_file {
-    mark mark;
+// A file that key frames repeat, since reading it again would cost or disturb the process.
+struct kept_file {
     int result;
     struct buffer bytes;
 };
@@ -36,8 +36,8 @@ struct slow_files {
     bool wants_maps;
     bool settled; // read since the process last changed its program
     uint64_t read_ns;
-    struct slow_file rollup;
-    struct slow_file smaps;
+    struct kept_file rollup;
+    struct kept_file smaps;
 };
 
 // Cheap readings that move whenever a process's files can have.
@@ -45,21 +45,31 @@ struct gate {
     bool valid;
     int runs; // samples in a row before which it ran
     uint64_t cpu_ns;
-    mark statm;
+    fingerprint statm;
     int statm_fd;
     int adj_fd;
 };
 
-struct task_marks {
-    mark stat;
-    mark status;
-    mark statm;
-    mark adj;
-    mark score;
-    mark cmdline;
-    mark cgroup;
-    mark exe;
-    mark fd_folder;
+// A read that was left waiting for the process.
+struct late_read {
+    struct read_thread *thread;
+    enum file_kind kind;
+    uint64_t identity; // the process's, when it began
+    uint64_t began_ns;
+    bool is_over;
+};
+
+enum arguments_state {
+    ARGUMENTS_UNREAD,
+    ARGUMENTS_OUTDATED, // the process has a new name or program
+    ARGUMENTS_READ
+};
+
+struct arguments_file {
+    enum arguments_state state;
+    uint64_t program; // as of the last read
+    uint64_t cpu_ns;  // likewise; 0 if unknown
+    struct kept_file kept;
 };
 
 enum lineage {
@@ -68,13 +78,16 @@ enum lineage {
     LINEAGE_OTHER
 };
 
+#define PROCESS_FILE_KINDS FILE_FD // those of SCOPE_PROCESS stand before this one
+
 struct task {
     int32_t pid;
     int32_t ppid;
     struct gate gate;
     int stat_fd;
     int status_fd;
-    uint64_t examined_in; // the frame's serial
+    uint64_t examined_in;   // the frame's serial
+    uint64_t identified_in; // likewise, for the files that are read when it is renewed
 
     bool known; // its stat has been understood
     bool selected;
@@ -83,13 +96,18 @@ struct task {
     bool has_memory;
     bool parent_watched;
     bool gone;
+    bool has_blocked;   // the last read that could did
+    bool is_incomplete; // a read failed for a passing reason, so all of it is read again
     enum lineage lineage;
     int32_t stand_in; // a live thread, once the main thread has exited
     uint64_t start_ticks;
     uint64_t cpu_ticks;
     uint64_t identity; // of its name and program; 0 while it is unsettled
 
-    struct task_marks marks;
+    struct arguments_file arguments;
+    struct late_read *late_read; // NULL if there is none
+
+    fingerprint sent_as[PROCESS_FILE_KINDS];
     struct idmap threads;
     struct idmap descriptors;
     struct slow_files *slow; // NULL unless they are wanted

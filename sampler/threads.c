@@ -7,10 +7,12 @@ static bool shows_memory(struct scan *scan, const struct task *task, int32_t tid
            (status.present & BIT(STATUS_VM_SIZE_KB));
 }
 
-static void list_threads(struct scan *scan, const struct task *task)
+// False if the list is empty only for want of memory or open files.
+static bool list_threads(struct scan *scan, const struct task *task)
 {
-    scan_note_failure(scan, numbered_file_of(task, FILE_THREAD, task->pid),
-                      scan_list(scan, task, 0, "task"));
+    int result = scan_list(scan, task, 0, "task");
+    scan_note_failure(scan, numbered_file_of(task, FILE_THREAD, task->pid), result);
+    return !is_shortage(result);
 }
 
 int32_t threads_find_stand_in(struct scan *scan, const struct task *task)
@@ -19,7 +21,7 @@ int32_t threads_find_stand_in(struct scan *scan, const struct task *task)
     for (size_t i = 0; i < scan->numbers.count; i++)
         if (scan->numbers.items[i] != task->pid && shows_memory(scan, task, scan->numbers.items[i]))
             return scan->numbers.items[i];
-    return 0;
+    return scan->met_shortage ? task->stand_in : 0;
 }
 
 static void drop_thread(struct scan *scan, struct task *task, struct thread_state *thread)
@@ -62,14 +64,15 @@ static void take_thread(struct scan *scan, struct task *task, int32_t tid, bool 
     struct parse_error error;
     uint64_t identity = 0;
     if (result == 0 && stat_parse(buffer_slice(&scan->bytes), &stat, &error) == 0) {
-        identity = mark_of(stat.name) + stat.start_ticks;
+        identity = fingerprint_of(stat.name) + stat.start_ticks;
         if (stat.start_ticks != thread->start_ticks)
             thread->status = thread->time_in_state = 0; // a reused tid inherits nothing
         thread->start_ticks = stat.start_ticks;
     }
     scan_offer(scan, stat_id, result, buffer_slice(&scan->bytes), &thread->stat);
 
-    if (identity != thread->identity || scan->is_key || !scan->root.live || tid == task->stand_in)
+    if (identity != thread->identity || scan->is_key || !scan->root.live || task->is_incomplete ||
+        tid == task->stand_in)
         scan_take(scan, numbered_file_of(task, FILE_THREAD_STATUS, tid), 0, &thread->status);
     thread->identity = identity;
     if (with_times)
@@ -88,7 +91,8 @@ void threads_take(struct scan *scan, struct task *task, bool cpu_moved)
     bool with_times = wants_times && (cpu_moved || scan->is_key);
     bool all = scan->manifest->threads || with_times;
     if (all) {
-        list_threads(scan, task);
+        if (!list_threads(scan, task))
+            return;
         for (size_t i = 0; i < scan->numbers.count; i++)
             take_thread(scan, task, scan->numbers.items[i], with_times);
     } else if (task->stand_in != 0) {

@@ -1,23 +1,32 @@
-// Where live frames go: through the engine to the trace, and to the snapshot.
+// Where live frames go: through the engine to the trace and the plan's sink, and to the snapshot.
 #pragma once
 
 #include "cli/output_file.h"
 #include "cli/record/plan.h"
 #include "cli/trace_checksum.h"
 #include "engine/engine.h"
+#include "engine/sink_tee.h"
+#include "frame/tee.h"
 #include "proto/perfetto.h"
 
+// Starts zeroed, but for `trace`, which is the plan's.
 struct destinations {
+    struct frame_tee tee;
     struct engine *engine; // runs without a trace too: it counts bad files and makes demands
-    struct frame_consumer to_engine;
-    struct snapshot_output *store; // NULL without a snapshot
-    struct frame_consumer to_store;
+    struct sink_tee sinks;
+    struct snapshot_output *snapshot; // NULL without one
+    struct frame_consumer to_snapshot;
+    uint64_t kills;
+
     struct perfetto *perfetto; // NULL without a trace
     struct output_file trace;
     struct trace_checksum checksum;
+    bool outlasts_trace; // on a full disk, segments go on without it
+    int trace_error;     // which it was then given up for
+
+    uint64_t busy_ns; // in all calls so far
 };
 
-// Returns an exit status, having said what is wrong.
 MUST_CHECK int destinations_open(struct destinations *to, const struct plan *plan,
                                  struct failure *failure);
 void destinations_done(struct destinations *to);

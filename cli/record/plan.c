@@ -3,11 +3,11 @@
 #include "base/input_limits.h"
 #include "base/quantity.h"
 #include "cli/message.h"
-#include "cli/output_file.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 #define MIN_INTERVAL_NS (10 * NS_PER_MS)
 #define DEFAULT_KEYFRAME_EVERY 60
@@ -27,6 +27,7 @@ const struct option_spec record_options[] = {
     {"threads", 0, NULL, "also each thread"},
     {"fds", 0, NULL, "also descriptors, oom_score and the executable's path"},
     {"gpu", 0, NULL, "also GPU memory, from DRM and dma-buf descriptors"},
+    {"io", 0, NULL, "also bytes read and written"},
     {"pss", 0, "all|apps|NAME,...", "also PSS and the other smaps totals of these processes"},
     {"maps", 0, "NAME,...", "also every mapping of these processes"},
     {"pss-interval", 0, "DURATION", "time between readings for --pss and --maps (1s)"},
@@ -41,6 +42,7 @@ const struct option_spec record_options[] = {
     {"exact", 0, NULL, "read every process at every sample, even one that slept"},
     {"max-held", 0, "N", "most descriptors held between samples (32768)"},
     {"keep", 0, "DURATION|SIZE", "write segments; keep the last 10m or 2h, or at most 500M"},
+    {"max-size", 0, "SIZE", "write segments, and never keep more than this in all"},
     {"sync", 0, NULL, "make each frame durable before the next"},
     {"redact", 0, NULL, "keep arguments, paths and the host's name out of it"},
     {"force", 0, NULL, "replace the snapshot if it exists"},
@@ -48,6 +50,22 @@ const struct option_spec record_options[] = {
     {"sys-root", 0, "DIR", "read this folder, not /sys"},
     {0},
 };
+
+void plan_set_defaults(struct plan *plan)
+{
+    *plan = (struct plan){.manifest = {.interval_ns = NS_PER_S,
+                                       .keyframe_every = DEFAULT_KEYFRAME_EVERY,
+                                       .time_in_state_cache = DEFAULT_TIME_IN_STATE_CACHE,
+                                       .machine = true,
+                                       .trace_level = TRACE_LEVEL_NEWEST},
+                          .sampler = {.proc_root = "/proc",
+                                      .sys_root = "/sys",
+                                      .smaps_period_ns = NS_PER_S,
+                                      .smaps_budget_ns = DEFAULT_SMAPS_BUDGET_NS},
+                          .trace = OUTPUT_FILE_INIT,
+                          .max_held = DEFAULT_MAX_HELD,
+                          .on_demand = true};
+}
 
 void plan_done(struct plan *plan)
 {
@@ -60,12 +78,6 @@ void plan_done(struct plan *plan)
 static bool read_numbers(const struct arguments *arguments, struct plan *plan)
 {
     struct manifest *manifest = &plan->manifest;
-    manifest->interval_ns = NS_PER_S;
-    manifest->keyframe_every = DEFAULT_KEYFRAME_EVERY;
-    manifest->time_in_state_cache = DEFAULT_TIME_IN_STATE_CACHE;
-    plan->sampler.smaps_period_ns = NS_PER_S;
-    plan->sampler.smaps_budget_ns = DEFAULT_SMAPS_BUDGET_NS;
-    plan->max_held = DEFAULT_MAX_HELD;
     return arguments_duration(arguments, "interval", MIN_INTERVAL_NS, &manifest->interval_ns) &&
            arguments_count(arguments, "count", 1, INT64_MAX, &plan->count) &&
            arguments_duration(arguments, "duration", NS_PER_MS, &plan->duration_ns) &&
@@ -76,6 +88,7 @@ static bool read_numbers(const struct arguments *arguments, struct plan *plan)
                               &plan->sampler.smaps_period_ns) &&
            arguments_duration(arguments, "pss-budget", NS_PER_MS, &plan->sampler.smaps_budget_ns) &&
            arguments_count(arguments, "max-held", 0, INT32_MAX, &plan->max_held) &&
+           arguments_size(arguments, "max-size", 1, INT64_MAX, &plan->snapshot.max_bytes) &&
            arguments_size(arguments, "ftrace-buffer", 4 * KIB, GIB, &plan->tracefs.buffer_bytes);
 }
 
@@ -172,9 +185,10 @@ static bool read_keep(const char *text, struct snapshot_output_options *store)
            store->keep_bytes <= INT64_MAX;
 }
 
-static int read_outputs(const struct arguments *arguments, struct plan *plan)
+static int read_outputs(const struct arguments *arguments, struct plan *plan,
+                        struct failure *failure)
 {
-    struct snapshot_output_options *store = &plan->store;
+    struct snapshot_output_options *store = &plan->snapshot;
     const char *keep = arguments_text(arguments, "keep");
     plan->trace_path = output_path_resolve(arguments_text(arguments, "output"));
     store->path = output_path_resolve(arguments_text(arguments, "snapshot"));
@@ -193,13 +207,22 @@ static int read_outputs(const struct arguments *arguments, struct plan *plan)
     if (keep && !read_keep(keep, store))
         return usage_error(
             arguments, "--keep %s: expected a duration such as 10m or a size such as 500M", keep);
-    if (keep && (!store->path || strcmp(store->path, "-") == 0))
-        return usage_error(arguments, "--keep writes segment files, so it needs -s FILE");
-    return EXIT_DONE;
+    bool is_piped = store->path && strcmp(store->path, "-") == 0;
+    if (snapshot_output_rotates(store) && (!store->path || is_piped))
+        return usage_error(arguments, "--%s writes segment files, so it needs -s FILE",
+                           keep ? "keep" : "max-size");
+    if (is_piped && isatty(STDOUT_FILENO)) {
+        message_error("not writing binary data to a terminal; name a file with -s, or use a pipe");
+        return EXIT_USAGE;
+    }
+    return plan->trace_path ? output_file_prepare(&plan->trace, plan->trace_path, OUTPUT_BINARY,
+                                                  NULL, 0, failure)
+                            : EXIT_DONE;
 }
 
-int plan_read(const struct arguments *arguments, struct plan *plan)
+int plan_read(const struct arguments *arguments, struct plan *plan, struct failure *failure)
 {
+    plan_set_defaults(plan);
     if (arguments->operands_before_dashes > 0)
         return usage_error(arguments,
                            "unexpected '%s'; name a snapshot with -s, or put a command after --",
@@ -216,6 +239,7 @@ int plan_read(const struct arguments *arguments, struct plan *plan)
     manifest->threads = arguments_has(arguments, "threads");
     manifest->fds = arguments_has(arguments, "fds");
     manifest->gpu = arguments_has(arguments, "gpu");
+    manifest->io = arguments_has(arguments, "io");
     manifest->time_in_state = arguments_has(arguments, "time-in-state");
     manifest->redact = arguments_has(arguments, "redact");
     if (manifest->redact && strchr(manifest->ftrace, '/'))
@@ -235,5 +259,5 @@ int plan_read(const struct arguments *arguments, struct plan *plan)
     plan->on_demand = !arguments_has(arguments, "no-on-demand");
 
     int status = read_selection(arguments, plan);
-    return status != EXIT_DONE ? status : read_outputs(arguments, plan);
+    return status != EXIT_DONE ? status : read_outputs(arguments, plan, failure);
 }

@@ -5,9 +5,9 @@
 #include "cli/record/child.h"
 #include "cli/record/recorder.h"
 #include "sampler/host.h"
+#include "sampler/privileges.h"
 #include "sampler/ticker.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -19,11 +19,15 @@ struct session {
     struct waiter waiter;
     pid_t child; // 0 without a COMMAND
     struct ticker ticker;
+    uint64_t turns; // samples, and those that a full disk prevented
+    bool has_priority;
     uint64_t drain_due_ns;
     uint64_t deadline_ns;
     struct wakening last_wakening;
     bool said_no_time_in_state;
     bool said_short_of_room;
+    bool said_paused;
+    bool said_trace_ends;
 };
 
 static void session_done(struct session *session)
@@ -37,7 +41,8 @@ static void show_progress(const struct session *session, uint64_t now_ns)
 {
     const struct destinations *to = &session->recorder.to;
     const struct engine_stats *stats = engine_stats(to->engine);
-    uint64_t bytes = to->store ? snapshot_output_bytes_written(to->store) : to->trace.bytes_written;
+    uint64_t bytes =
+        to->snapshot ? snapshot_output_bytes_written(to->snapshot) : to->trace.bytes_written;
     message_progress("recording: %s, %" PRIu64 " samples, %" PRIu64 " processes, %s",
                      quantity_format_duration(now_ns - session->ticker.origin_ns).text,
                      stats->samples, stats->live_processes,
@@ -53,9 +58,19 @@ static void warn_once(bool *said, bool is_true, const char *warning)
 
 static int take_sample(struct session *session, uint64_t now_ns)
 {
+    uint64_t cpu_ns = session->has_priority ? host_own_cpu_ns() : 0;
     int result = recorder_sample(&session->recorder, ticker_begin(&session->ticker, now_ns));
-    ticker_end(&session->ticker, host_boottime_ns());
-    const struct snapshot_output *store = session->recorder.to.store;
+    // Ahead of everybody else, we must leave them half of the CPU at least.
+    uint64_t rest_ns = session->has_priority ? host_own_cpu_ns() - cpu_ns : 0;
+    ticker_end(&session->ticker, host_boottime_ns() + rest_ns);
+    session->turns++;
+
+    session->said_paused &= recorder_is_paused(&session->recorder);
+    warn_once(&session->said_paused, recorder_is_paused(&session->recorder),
+              "the disk is full; recording goes on when there is room");
+    warn_once(&session->said_trace_ends, session->recorder.to.trace_error,
+              "the trace ends here, for want of room; the segments go on");
+    const struct snapshot_output *store = session->recorder.to.snapshot;
     warn_once(&session->said_no_time_in_state,
               sampler_stats(session->recorder.sampler)->lacks_time_in_state,
               "this kernel has no per-task time_in_state; recording without it");
@@ -74,7 +89,8 @@ static int drain(struct session *session, uint64_t now_ns)
 // Gives 1 to go on, 0 to stop.
 static int step(struct session *session)
 {
-    struct tracefs *tracefs = session->recorder.tracefs;
+    struct tracefs *tracefs =
+        recorder_is_paused(&session->recorder) ? NULL : session->recorder.tracefs;
     struct wakening *wakening = &session->last_wakening;
     uint64_t due_ns = MIN(session->ticker.due_ns, session->deadline_ns);
     int result =
@@ -83,6 +99,7 @@ static int step(struct session *session)
     if (result < 0 || wakening->stop_signal)
         return result;
 
+    session->recorder.time_use.continues += wakening->was_continued;
     uint64_t now_ns = host_boottime_ns();
     bool ends = now_ns >= session->deadline_ns ||
                 (wakening->child_changed && session->child && child_has_ended(session->child));
@@ -105,10 +122,24 @@ static int record(struct session *session)
     session->drain_due_ns = now_ns;
 
     int result = take_sample(session, now_ns);
-    for (bool more = result == 0; more && session->recorder.samples != plan->count;
+    for (bool more = result == 0; more && (plan->count == 0 || session->turns < plan->count);
          more = result > 0)
         result = step(session);
     return result < 0 ? result : recorder_finish(&session->recorder);
+}
+
+// A recording that has failed is no reason to end COMMAND before its time.
+static void let_child_run(struct session *session)
+{
+    const struct plan *plan = &session->plan;
+    struct wakening *wakening = &session->last_wakening;
+    uint64_t until_ns = session->deadline_ns;
+    if (plan->count > 0 && plan->count <= INT64_MAX / plan->manifest.interval_ns)
+        until_ns = session->ticker.origin_ns + (plan->count - 1) * plan->manifest.interval_ns;
+    while (!wakening->stop_signal && host_boottime_ns() < until_ns &&
+           !child_has_ended(session->child))
+        if (waiter_wait(&session->waiter, until_ns == UINT64_MAX ? 0 : until_ns, -1, wakening) < 0)
+            break;
 }
 
 static void announce(const struct session *session)
@@ -127,8 +158,8 @@ static void say_written(const char *path, uint64_t bytes)
                  quantity_format_size((int64_t)bytes).text);
 }
 
-static void warn_of_gaps(const struct manifest *manifest, const struct sampler_stats *stats,
-                         uint64_t processes)
+static void warn_of_omissions(const struct manifest *manifest, const struct sampler_stats *stats,
+                              uint64_t processes)
 {
     if (processes == 0)
         message_warning("no process %s", manifest->selection[0] ? "matched" : "was found");
@@ -159,23 +190,24 @@ static void summarise(const struct session *session)
     if (session->recorder.tracefs)
         message_info("%" PRIu64 " ftrace event%s", stats->ftrace.events,
                      plural(stats->ftrace.events, "s"));
-    if (session->plan.store.keep_ns || session->plan.store.keep_bytes)
-        message_info("wrote segments up to %s (%s in all)", snapshot_output_current_path(to->store),
-                     quantity_format_size((int64_t)snapshot_output_bytes_written(to->store)).text);
-    else if (to->store)
-        say_written(snapshot_output_current_path(to->store),
-                    snapshot_output_bytes_written(to->store));
+    if (snapshot_output_rotates(&session->plan.snapshot))
+        message_info(
+            "wrote segments up to %s (%s in all)", snapshot_output_current_path(to->snapshot),
+            quantity_format_size((int64_t)snapshot_output_bytes_written(to->snapshot)).text);
+    else if (to->snapshot)
+        say_written(snapshot_output_current_path(to->snapshot),
+                    snapshot_output_bytes_written(to->snapshot));
     if (to->perfetto)
         say_written(session->plan.trace_path, to->trace.bytes_written);
 
-    warn_of_gaps(&session->plan.manifest, sampler_stats(session->recorder.sampler),
-                 stats->processes);
+    warn_of_omissions(&session->plan.manifest, sampler_stats(session->recorder.sampler),
+                      stats->processes);
     losses_warn(stats);
 }
 
 static bool writes_to_stdout(const struct plan *plan)
 {
-    return (plan->store.path && strcmp(plan->store.path, "-") == 0) ||
+    return (plan->snapshot.path && strcmp(plan->snapshot.path, "-") == 0) ||
            (plan->trace_path && strcmp(plan->trace_path, "-") == 0);
 }
 
@@ -184,22 +216,26 @@ static int run(const struct arguments *arguments)
     struct failure failure = {0};
     CLEANUP(session_done) struct session session = {.waiter = WAITER_INIT};
     struct plan *plan = &session.plan;
-    int status = plan_read(arguments, plan);
+    int status = plan_read(arguments, plan, &failure);
     if (status != EXIT_DONE)
         return status;
     int result = waiter_init(&session.waiter);
     if (result < 0)
         return message_failure(&failure, failure_set_errno(&failure, result, "cannot set a timer"));
-    status = recorder_open(&session.recorder, plan, &failure);
-    if (status == EXIT_DONE && plan->command.count > 0)
+    result = recorder_open(&session.recorder, plan, &failure);
+    if (result < 0) {
+        message_failure(&failure, result);
+        return result == -EINVAL ? EXIT_USAGE : EXIT_IO;
+    }
+    if (plan->command.count > 0)
         status = child_start(plan->command.items, writes_to_stdout(plan), &session.waiter,
                              &session.child);
     if (status != EXIT_DONE)
         return status;
 
-    // After the child has started, which is to inherit neither.
-    sampler_allow_held(session.recorder.sampler, plan->max_held);
-    host_protect_self();
+    waiter_set_child(session.child);
+    privileges_protect_memory();
+    session.has_priority = privileges_raise_priority();
     announce(&session);
 
     result = record(&session);
@@ -208,6 +244,9 @@ static int run(const struct arguments *arguments)
         message_failure(&failure, result);
     else
         summarise(&session);
+    // A closed pipe ends all of a pipeline.
+    if (session.child && result < 0 && result != -EPIPE)
+        let_child_run(&session);
     if (session.child)
         status = child_finish(session.child, &session.waiter, session.last_wakening);
     return result < 0 ? EXIT_IO : status;

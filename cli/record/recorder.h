@@ -1,7 +1,9 @@
-// Makes the frames of a live recording. When to make them is the caller's business.
+// Makes the frames of a live recording. When to make them is the caller's business. Nothing here
+// prints: an error is a negative errno, described in the failure that recorder_open was given.
 #pragma once
 
 #include "cli/record/destinations.h"
+#include "sampler/time_use.h"
 
 struct recorder {
     struct plan *plan;
@@ -11,14 +13,24 @@ struct recorder {
     struct tracefs *tracefs; // NULL without --ftrace
     uint64_t frames;
     uint64_t samples;
+    uint64_t next_key_sample;
     uint64_t watermark_ns;
+
+    int time_use_fd;
+    struct time_use time_use;
+    struct time_use at_last_sample;
+    uint64_t skipped_ticks; // since the last sample
+    bool has_lacked_room;   // likewise
 };
 
-// Completes the plan's manifest. Returns an exit status, having said what is wrong.
+// Completes the plan's manifest, which must outlive the recorder. -EINVAL is a mistake in the plan.
+// recorder_done follows whatever the result, and also suits a recorder that is all zeros.
 MUST_CHECK int recorder_open(struct recorder *recorder, struct plan *plan, struct failure *failure);
 void recorder_done(struct recorder *recorder);
 
+// Takes none while the snapshot is waiting for room on its disk.
 MUST_CHECK int recorder_sample(struct recorder *recorder, uint64_t skipped_ticks);
+bool recorder_is_paused(const struct recorder *recorder);
 
 // Stores what ftrace has, then the /proc files that its events call for. Gives 1 if pages are left.
 MUST_CHECK int recorder_drain(struct recorder *recorder);

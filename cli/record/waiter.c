@@ -9,12 +9,15 @@
 
 #define STOP_WITHIN_S 5
 
-static const int noted_signals[WAITER_SIGNALS] = {SIGINT, SIGTERM, SIGHUP, SIGCHLD};
+static const int noted_signals[WAITER_SIGNALS] = {SIGINT, SIGTERM, SIGHUP, SIGCHLD, SIGCONT};
 
 static volatile sig_atomic_t stop_signal;
 static volatile sig_atomic_t stop_is_from_terminal;
 static volatile sig_atomic_t child_changed;
+static volatile sig_atomic_t was_continued;
 static volatile sig_atomic_t is_stopping;
+static volatile sig_atomic_t last_stop_signal;
+static volatile sig_atomic_t child_pid;
 
 static void note_signal(int number, siginfo_t *info, void *context)
 {
@@ -23,7 +26,11 @@ static void note_signal(int number, siginfo_t *info, void *context)
         child_changed = true;
         return;
     }
-    stop_signal = number;
+    if (number == SIGCONT) {
+        was_continued = true;
+        return;
+    }
+    stop_signal = last_stop_signal = number;
     stop_is_from_terminal = number == SIGINT && info->si_code == SI_KERNEL;
     if (!is_stopping)
         alarm(STOP_WITHIN_S);
@@ -35,6 +42,8 @@ static void give_up(int number)
     static const char text[] = "proctape: gave up on an output that is blocked\n";
     struct pollfd errors = {STDERR_FILENO, POLLOUT, 0}; // it may be the same stalled pipe
     (void)number;
+    if (child_pid > 0)
+        kill(child_pid, last_stop_signal);
     if (poll(&errors, 1, 0) > 0)
         (void)!write(STDERR_FILENO, text, sizeof text - 1);
     _exit(EXIT_IO);
@@ -57,6 +66,11 @@ int waiter_init(struct waiter *waiter)
     sigprocmask(SIG_UNBLOCK, &waiter->signals, &waiter->original_mask);
     waiter->timer_fd = timerfd_create(CLOCK_BOOTTIME, TFD_CLOEXEC);
     return waiter->timer_fd < 0 ? -errno : 0;
+}
+
+void waiter_set_child(pid_t pid)
+{
+    child_pid = pid;
 }
 
 void waiter_stopped(void)
@@ -92,10 +106,10 @@ int waiter_wait(struct waiter *waiter, uint64_t until_ns, int fd, struct wakenin
     if (!stop_signal && !child_changed && ppoll(sources, COUNT_OF(sources), NULL, &awake) < 0 &&
         errno != EINTR)
         result = -errno;
-    *out = (struct wakening){stop_signal, stop_is_from_terminal, child_changed,
+    *out = (struct wakening){stop_signal, stop_is_from_terminal, child_changed, was_continued,
                              sources[1].revents != 0};
     stop_signal = 0;
-    child_changed = false;
+    child_changed = was_continued = false;
     sigprocmask(SIG_SETMASK, &awake, NULL);
     return result;
 }

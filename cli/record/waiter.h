@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define WAITER_SIGNALS 4
+#define WAITER_SIGNALS 5
 
 struct waiter {
     int timer_fd;
@@ -23,12 +23,14 @@ struct wakening {
     int stop_signal;    // SIGINT, SIGTERM or SIGHUP; else 0
     bool from_terminal; // so that our whole process group got it
     bool child_changed;
+    bool was_continued; // after being stopped
     bool readable;
 };
 
 // From here on, a stop signal ends the program if waiter_stopped does not follow within seconds:
 // an output that nobody reads would otherwise block it for ever.
 MUST_CHECK int waiter_init(struct waiter *waiter);
+void waiter_set_child(pid_t pid); // it then gets that signal first
 void waiter_stopped(void);
 void waiter_done(struct waiter *waiter);
 

@@ -1,7 +1,6 @@
 #include "sampler/tracefs/instance.h"
 
 #include "parsers/cursor.h"
-#include "sampler/proc_root.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -46,28 +45,29 @@ static int open_tracefs(struct instance *instance, const char *sys_root, struct 
                        sys_root, sys_root);
 }
 
-static int find_own_pid(const char *proc_path, int32_t *pid, struct failure *failure)
+static int find_own_pid(const struct proc_root *root, const char *proc_path, int32_t *pid,
+                        struct failure *failure)
 {
-    struct proc_root root;
-    int result = proc_root_open(proc_path, &root);
-    fd_close(&root.fd);
-    if (result < 0)
-        return failure_set_errno(failure, result, "cannot read %s", proc_path);
-    if (!root.first_namespace)
+    if (!root->first_namespace)
         return failure_set(failure, -EXDEV,
                            "%s belongs to a PID namespace, but ftrace reports the host's pids: run "
                            "on the host, share its pids (docker run --pid=host), or give its /proc "
                            "with --proc-root",
                            proc_path);
-    *pid = root.self_pid ? root.self_pid : getpid();
+    *pid = root->self_pid ? root->self_pid : getpid();
     return 0;
 }
 
-// A histogram trigger pins its instance. Truncating the file removes it.
+bool instance_remove_trigger(int folder)
+{
+    CLEANUP(fd_close) int fd = openat(folder, RSS_STAT_TRIGGER, O_WRONLY | O_TRUNC | O_CLOEXEC);
+    return fd >= 0;
+}
+
+// A histogram trigger pins its instance.
 static void remove_locked(int instances, int folder, const char *name)
 {
-    int trigger = openat(folder, RSS_STAT_TRIGGER, O_WRONLY | O_TRUNC | O_CLOEXEC);
-    fd_close(&trigger);
+    instance_remove_trigger(folder);
     unlinkat(instances, name, AT_REMOVEDIR);
 }
 
@@ -113,12 +113,12 @@ static int create(struct instance *instance, struct failure *failure)
     return result < 0 ? fail_to(failure, result, "set up the tracefs instance", name) : 0;
 }
 
-int instance_open(struct instance *instance, const char *sys_root, const char *proc_root,
-                  struct failure *failure)
+int instance_open(struct instance *instance, const char *sys_root, const struct proc_root *root,
+                  const char *proc_path, struct failure *failure)
 {
     int result = open_tracefs(instance, sys_root, failure);
     if (result == 0)
-        result = find_own_pid(proc_root, &instance->pid, failure);
+        result = find_own_pid(root, proc_path, &instance->pid, failure);
     if (result < 0)
         return result;
 

@@ -3,6 +3,7 @@
 
 #include "base/failure.h"
 #include "base/io.h"
+#include "sampler/proc_root.h"
 
 // The only trigger file that we write.
 #define RSS_STAT_TRIGGER "events/kmem/rss_stat/trigger"
@@ -22,11 +23,13 @@ struct instance {
 };
 
 // Makes it, with tracing off, and removes any that a killed recorder left.
-MUST_CHECK int instance_open(struct instance *instance, const char *sys_root, const char *proc_root,
+MUST_CHECK int instance_open(struct instance *instance, const char *sys_root,
+                             const struct proc_root *root, const char *proc_path,
                              struct failure *failure);
 
 // Removes it. None of its files may still be open.
 void instance_done(struct instance *instance);
 
+bool instance_remove_trigger(int folder);
 bool instance_has(const struct instance *instance, const char *path);
 MUST_CHECK int instance_write(const struct instance *instance, const char *path, const char *text);

@@ -1,1 +1,1 @@
-tracefs_sources = files('instance.c', 'selection.c', 'tracefs.c')
+tracefs_sources = files('instance.c', 'selection.c', 'throttle.c', 'tracefs.c')

@@ -7,13 +7,8 @@
 
 #define MARKERS "ftrace/print"
 #define RSS_STAT "kmem/rss_stat"
+#define SIGNALS "signal/signal_generate"
 #define THROTTLED "synthetic/rss_stat_throttled"
-
-// Fires when a counter moves into another 512 KiB. A full table drops events, and the default one
-// fills at some 600 processes.
-#define THROTTLE_TRIGGER                                                                           \
-    "hist:keys=mm_id,member:bucket=size/0x80000:size=16384:"                                       \
-    "onchange($bucket).rss_stat_throttled(mm_id,curr,member,size)"
 
 // A set takes those of its events that the kernel has. Both need the first list.
 static const char *const task_events[] = {"task/task_newtask", "task/task_rename",
@@ -26,6 +21,9 @@ static const char *const memory_events[] = {"oom/mark_victim",
                                             "kmem/ion_heap_shrink",
                                             "mm_event/mm_event_record",
                                             "gpu_mem/gpu_mem_total",
+                                            "dmabuf_heap/dma_heap_stat",
+                                            "ion/ion_stat",
+                                            "kmem/dmabuf_rss_stat",
                                             NULL};
 static const char *const sched_events[] = {"sched/sched_switch",
                                            "sched/sched_wakeup",
@@ -116,13 +114,20 @@ static int leave_out_own_calls(const struct instance *instance, const char *even
     return instance_write(instance, event_file(event, "filter").text, filter);
 }
 
+static bool is_enabled(const struct event_selection *selection, const char *event)
+{
+    for (size_t i = 0; i < selection->events.count; i++)
+        if (strcmp(selection->events.items[i].name, event) == 0)
+            return true;
+    return false;
+}
+
 static int enable_event(struct enabling *enabling, const char *event)
 {
     struct event_selection *selection = enabling->selection;
     const struct instance *instance = enabling->instance;
-    for (size_t i = 0; i < selection->events.count; i++)
-        if (strcmp(selection->events.items[i].name, event) == 0)
-            return 0;
+    if (is_enabled(selection, event))
+        return 0;
     if (LIST_PUSH(&selection->events, (struct enabled_event){0}) < 0)
         return -ENOMEM;
     struct enabled_event *added = &selection->events.items[selection->events.count - 1];
@@ -151,43 +156,41 @@ static int enable_present(struct enabling *enabling, const char *const *events)
     return result;
 }
 
-// A synthetic event reaches every instance that enables it, whichever holds its trigger. So the
-// system's own trigger is enough, and a second would double every event, for its tracer too.
-static bool start_throttle(const struct enabling *enabling)
-{
-    CLEANUP(buffer_done) struct buffer triggers = {0};
-    if (!has_event(enabling, THROTTLED))
-        return false;
-    struct slice action = SLICE("rss_stat_throttled");
-    if (file_read_at(enabling->instance->root, RSS_STAT_TRIGGER, LIMIT_SMALL_FILE_BYTES,
-                     &triggers) == 0 &&
-        triggers.size > 0 && memmem(triggers.data, triggers.size, action.data, action.size))
-        return true;
-    return instance_write(enabling->instance, RSS_STAT_TRIGGER, THROTTLE_TRIGGER) == 0;
-}
-
-static int enable_memory(struct enabling *enabling, bool *is_throttled)
+static int enable_memory(struct enabling *enabling)
 {
     if (!has_event(enabling, RSS_STAT))
         return failure_set(
             enabling->failure, -ENOTSUP,
             "--ftrace memory needs the event " RSS_STAT ", which came in Linux 5.5: "
             "name the events that this kernel has, or record with a short --interval");
-    *is_throttled = *is_throttled || start_throttle(enabling);
-    int result = enable_event(enabling, *is_throttled ? THROTTLED : RSS_STAT);
+    enum throttle *throttle = &enabling->selection->throttle;
+    if (*throttle == THROTTLE_UNUSED && has_event(enabling, THROTTLED))
+        *throttle = throttle_start(enabling->instance);
+    int result = enable_event(enabling, *throttle == THROTTLE_UNUSED ? RSS_STAT : THROTTLED);
     return result < 0 ? result : enable_present(enabling, memory_events);
+}
+
+// SIGKILL alone: it confirms an OOM kill, and names any other killer. Last, so that all signals are
+// kept where they were asked for by name.
+static int enable_kill_signals(struct enabling *enabling)
+{
+    if (!has_event(enabling, SIGNALS) || is_enabled(enabling->selection, SIGNALS) ||
+        instance_write(enabling->instance, event_file(SIGNALS, "filter").text, "sig == 9") < 0)
+        return 0;
+    return enable_event(enabling, SIGNALS);
 }
 
 int event_selection_enable(struct event_selection *selection, const struct instance *instance,
                            const char *list, struct failure *failure)
 {
     struct enabling enabling = {selection, instance, failure};
-    bool is_throttled = false;
+    bool has_memory = false;
     int result = enable_present(&enabling, (const char *const[]){MARKERS, NULL});
     for (char word[FILE_PATH_SIZE]; result == 0 && take_word(&list, word);) {
         bool is_set = !strchr(word, '/');
+        has_memory |= strcmp(word, "memory") == 0;
         if (is_set)
-            result = strcmp(word, "memory") == 0 ? enable_memory(&enabling, &is_throttled)
+            result = strcmp(word, "memory") == 0 ? enable_memory(&enabling)
                                                  : enable_present(&enabling, sched_events);
         else if (has_event(&enabling, word))
             result = enable_event(&enabling, word);
@@ -199,5 +202,5 @@ int event_selection_enable(struct event_selection *selection, const struct insta
         if (result == 0 && is_set)
             result = enable_present(&enabling, task_events);
     }
-    return result;
+    return result == 0 && has_memory ? enable_kill_signals(&enabling) : result;
 }

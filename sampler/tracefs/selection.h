@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frame/file_id.h"
-#include "sampler/tracefs/instance.h"
+#include "sampler/tracefs/throttle.h"
 
 struct enabled_event {
     char name[FILE_PATH_SIZE]; // GROUP/NAME
@@ -13,6 +13,7 @@ struct enabled_event {
 struct event_selection {
     LIST(struct enabled_event) events;
     bool needs_printk_formats;
+    enum throttle throttle;
 };
 
 void event_selection_done(struct event_selection *selection);

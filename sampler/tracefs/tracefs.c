@@ -12,6 +12,7 @@
 #include <sys/utsname.h>
 
 #define DEFAULT_BUFFER_BYTES (4 * MIB)
+#define FOLLOW_PERIOD_NS (200 * NS_PER_MS)
 #define MAX_DRAIN_BYTES (4 * MIB) // from one CPU into one frame
 
 struct cpu_pipe {
@@ -28,6 +29,8 @@ struct tracefs {
     LIST(struct cpu_pipe) pipes;
     int epoll;
     struct buffer scratch;
+    uint64_t followed_ns;
+    bool missed_events;
 };
 
 // The kernel's -EINVAL must not pass for a mistake in the list of events.
@@ -122,11 +125,12 @@ static int watch_pipes(struct tracefs *tracefs)
     return 0;
 }
 
-static int start(struct tracefs *tracefs, const struct tracefs_options *options)
+static int start(struct tracefs *tracefs, const struct tracefs_options *options,
+                 const struct proc_root *root)
 {
     int result = event_selection_check(options->events, tracefs->failure);
     if (result == 0)
-        result = instance_open(&tracefs->instance, options->sys_root, options->proc_root,
+        result = instance_open(&tracefs->instance, options->sys_root, root, options->proc_root,
                                tracefs->failure);
     // First, since setting the clock empties the buffers.
     if (result == 0 && options->no_markers)
@@ -148,14 +152,14 @@ static int start(struct tracefs *tracefs, const struct tracefs_options *options)
     return result < 0 ? result : set(tracefs, "tracing_on", "1");
 }
 
-int tracefs_open(const struct tracefs_options *options, struct failure *failure,
-                 struct tracefs **out)
+int tracefs_open(const struct tracefs_options *options, const struct proc_root *root,
+                 struct failure *failure, struct tracefs **out)
 {
     struct tracefs *tracefs = malloc(sizeof *tracefs);
     if (!tracefs)
         return -ENOMEM;
     *tracefs = (struct tracefs){.failure = failure, .instance = INSTANCE_INIT, .epoll = -1};
-    int result = start(tracefs, options);
+    int result = start(tracefs, options, root);
     if (result < 0)
         tracefs_free(tracefs);
     else
@@ -181,6 +185,20 @@ void tracefs_free(struct tracefs *tracefs)
 int tracefs_poll_fd(const struct tracefs *tracefs)
 {
     return tracefs->epoll;
+}
+
+static void follow_throttle(struct tracefs *tracefs, uint64_t now_ns)
+{
+    tracefs->missed_events |= throttle_follow(&tracefs->selection.throttle, &tracefs->instance);
+    tracefs->followed_ns = now_ns;
+}
+
+bool tracefs_take_missed(struct tracefs *tracefs)
+{
+    follow_throttle(tracefs, host_boottime_ns());
+    bool missed = tracefs->missed_events;
+    tracefs->missed_events = false;
+    return missed;
 }
 
 int tracefs_stop(struct tracefs *tracefs)
@@ -266,6 +284,8 @@ int tracefs_drain(struct tracefs *tracefs, const struct frame_consumer *consumer
     uint64_t start_ns = host_boottime_ns();
     int cpus_with_pages = 0;
     *emptied = true;
+    if (start_ns - tracefs->followed_ns >= FOLLOW_PERIOD_NS)
+        follow_throttle(tracefs, start_ns);
     for (size_t i = 0; i < tracefs->pipes.count; i++) {
         const struct cpu_pipe *pipe = &tracefs->pipes.items[i];
         int result = read_pages(tracefs, pipe->fd, start_ns);

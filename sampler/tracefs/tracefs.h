@@ -3,6 +3,7 @@
 
 #include "base/failure.h"
 #include "frame/frame.h"
+#include "sampler/proc_root.h"
 
 struct tracefs_options {
     const char *events;    // memory, sched and GROUP/EVENT, with commas between
@@ -16,14 +17,17 @@ struct tracefs;
 
 // Starts tracing. -EINVAL is the user's mistake in `events`. `failure` says what to do, and must
 // outlive the tracefs: later errors are described there too.
-MUST_CHECK int tracefs_open(const struct tracefs_options *options, struct failure *failure,
-                            struct tracefs **out);
+MUST_CHECK int tracefs_open(const struct tracefs_options *options, const struct proc_root *root,
+                            struct failure *failure, struct tracefs **out);
 
 // Removes the instance.
 void tracefs_free(struct tracefs *tracefs);
 
 // Readable when a buffer is filling up; -1 if the kernel cannot tell.
 int tracefs_poll_fd(const struct tracefs *tracefs);
+
+// Whether rss_stat events are missing since the last call, because a borrowed trigger was removed.
+bool tracefs_take_missed(struct tracefs *tracefs);
 
 // Each of these gives files to the open frame.
 // For a key frame: the formats and the per-CPU statistics.

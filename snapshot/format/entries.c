@@ -92,6 +92,7 @@ static const struct field end_fields[] = {
     NUMBER(end_entry, next_frame, INT64_MAX),
     NUMBER(end_entry, last_start_ns, INT64_MAX),
     FLAG(end_entry, continued),
+    FLAG(end_entry, holds_kill),
     {0},
 };
 

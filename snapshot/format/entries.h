@@ -55,6 +55,7 @@ struct end_entry {
     uint64_t next_frame;
     uint64_t last_start_ns;
     bool continued; // by another segment
+    bool holds_kill;
 };
 
 MUST_CHECK int end_entry_print(const struct end_entry *entry, struct buffer *text);

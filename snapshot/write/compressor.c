@@ -4,7 +4,7 @@
 #include <zstd.h>
 
 #define BATCH_BYTES (32 * KIB)
-#define WINDOW_LOG 21
+#define WINDOW_LOG 19 // holds the files of some 150 processes that run at each sample
 
 static const struct {
     ZSTD_cParameter name;

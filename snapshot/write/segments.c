@@ -12,6 +12,9 @@
 // The last moments before a crash are what a flight recorder is for, so those runs are not deleted
 // in turn. There is a bound, or a recorder that kept crashing would fill the disk.
 #define CRASHED_RUNS_KEPT 4
+// Segments with a kill may fill this part of a size, or be this many where none is given.
+#define SPARED_SHARE 3
+#define SPARED_COUNT 8
 #define HIGHEST_NUMBER 999999999999
 #define NO_SEGMENT SIZE_MAX
 
@@ -113,16 +116,21 @@ static int probe_listed(struct segments *segments, struct failure *failure)
             continue;
         const struct placement *at = &probe.placement;
         bool ends_run = !later.is_ours || later.placement.recording_ns != at->recording_ns;
+        // One that was spared outlives the rest of its run.
+        bool is_cut_short = !probe.has_end || (probe.end.continued && !probe.end.holds_kill);
         if (ends_run)
-            is_kept =
-                (!probe.has_end || probe.end.continued) && ++crashed_runs <= CRASHED_RUNS_KEPT;
+            is_kept = is_cut_short && ++crashed_runs <= CRASHED_RUNS_KEPT;
         if (!is_kept && !probe.has_end &&
             (result = segment_probe_last_frame(segments->path.data, &probe)) < 0)
             return result;
         uint64_t end_ns = probe.end.last_start_ns;
         uint64_t span_ns = MAX(end_ns - MIN(end_ns, at->start_ns), probe.interval_ns);
-        list[--first] =
-            (struct segment){at->segment, span_ns, probe.bytes, at->recording_ns, is_kept};
+        list[--first] = (struct segment){at->segment,
+                                         span_ns,
+                                         probe.bytes,
+                                         at->recording_ns,
+                                         is_kept ? SEGMENT_CRASHED : SEGMENT_COUNTED,
+                                         probe.end.holds_kill};
         later = probe;
     }
     memmove(list, list + first, (count - first) * sizeof *list);
@@ -142,86 +150,119 @@ int segments_open(struct segments *segments, const char *path, struct failure *f
     return result < 0 ? failure_set_errno(failure, result, "cannot write segments of %s", path) : 0;
 }
 
+// Gives 1, or 0 if the machine is too short of memory or open files to tell that it is ours.
 static int delete_at(struct segments *segments, size_t index, struct failure *failure)
 {
-    struct segment *list = segments->closed.items;
-    struct segment segment = list[index];
-    memmove(list + index, list + index + 1, (--segments->closed.count - index) * sizeof *list);
-
     // Somebody may have put another file in its place since.
+    struct segment *list = segments->closed.items;
     struct segment_probe probe;
-    int result = probe_number(segments, segment.number, &probe);
-    if (result < 0 || !probe.is_ours || probe.is_locked ||
-        probe.placement.recording_ns != segment.recording_ns)
-        return result;
-    if (unlink(segments->path.data) < 0 && errno != ENOENT)
+    int result = probe_number(segments, list[index].number, &probe);
+    if (result < 0)
+        return result == -ENOMEM || result == -ENFILE ? 0 : result;
+    bool is_same = probe.is_ours && !probe.is_locked &&
+                   probe.placement.recording_ns == list[index].recording_ns;
+    memmove(list + index, list + index + 1, (--segments->closed.count - index) * sizeof *list);
+    if (is_same && unlink(segments->path.data) < 0 && errno != ENOENT)
         return failure_set_errno(failure, -errno, "cannot delete %s", segments->path.data);
-    return 0;
+    return 1;
 }
 
-// This and the other find functions give an index into `closed`, never its last.
-static size_t find_oldest(const struct segments *segments, bool of_crashed_run)
-{
-    for (size_t i = 0; i + 1 < segments->closed.count; i++)
-        if (segments->closed.items[i].of_crashed_run == of_crashed_run)
-            return i;
-    return NO_SEGMENT;
-}
+// The closed segments of one role.
+struct role_total {
+    size_t count;
+    uint64_t span_ns;
+    uint64_t bytes;
+    size_t oldest; // an index into `closed`, never its last; else NO_SEGMENT
+};
 
-static struct segment add_up(const struct segments *segments, bool of_crashed_run)
+static struct role_total add_up(const struct segments *segments, enum segment_role role)
 {
-    struct segment sum = {0};
+    struct role_total total = {.oldest = NO_SEGMENT};
     for (size_t i = 0; i < segments->closed.count; i++) {
-        if (segments->closed.items[i].of_crashed_run == of_crashed_run) {
-            sum.span_ns += segments->closed.items[i].span_ns;
-            sum.bytes += segments->closed.items[i].bytes;
-        }
+        const struct segment *segment = &segments->closed.items[i];
+        if (segment->role != role)
+            continue;
+        if (total.count++ == 0 && i + 1 < segments->closed.count)
+            total.oldest = i;
+        total.span_ns += segment->span_ns;
+        total.bytes += segment->bytes;
     }
-    return sum;
+    return total;
 }
 
 uint64_t segments_closed_bytes(const struct segments *segments)
 {
-    return add_up(segments, false).bytes + add_up(segments, true).bytes;
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < segments->closed.count; i++)
+        bytes += segments->closed.items[i].bytes;
+    return bytes;
+}
+
+static bool exceeds(uint64_t amount, uint64_t limit)
+{
+    return limit > 0 && amount > limit;
 }
 
 static size_t find_surplus(const struct segments *segments, struct segment current,
                            struct retention keep)
 {
-    size_t oldest = find_oldest(segments, false);
-    if (oldest == NO_SEGMENT)
+    struct role_total spared = add_up(segments, SEGMENT_SPARED);
+    uint64_t size_needed = spared.bytes * SPARED_SHARE;
+    if (exceeds(size_needed, keep.bytes) || exceeds(size_needed, keep.max_bytes) ||
+        exceeds(size_needed, keep.disk_bytes) ||
+        (!keep.bytes && !keep.max_bytes && spared.count > SPARED_COUNT))
+        return spared.oldest;
+
+    struct role_total counted = add_up(segments, SEGMENT_COUNTED);
+    if (counted.oldest == NO_SEGMENT)
         return NO_SEGMENT;
-    struct segment counted = add_up(segments, false);
-    uint64_t rest_ns = current.span_ns + counted.span_ns - segments->closed.items[oldest].span_ns;
+    uint64_t rest_ns =
+        current.span_ns + counted.span_ns - segments->closed.items[counted.oldest].span_ns;
     bool is_surplus = (keep.ns && rest_ns >= keep.ns) ||
-                      (keep.bytes && current.bytes + counted.bytes > keep.bytes);
-    return is_surplus ? oldest : NO_SEGMENT;
+                      exceeds(current.bytes + counted.bytes + spared.bytes, keep.bytes);
+    return is_surplus ? counted.oldest : NO_SEGMENT;
 }
 
-// Crashed runs may fill half of a disk that is short.
-static size_t find_in_the_way(const struct segments *segments, struct segment current,
-                              uint64_t disk_bytes)
+// Crashed runs may fill half of the room.
+static size_t find_least_needed(const struct segments *segments, uint64_t room_bytes)
 {
-    if (disk_bytes == 0 || current.bytes + segments_closed_bytes(segments) <= disk_bytes)
-        return NO_SEGMENT;
-    bool crashed_first = add_up(segments, true).bytes > disk_bytes / 2;
-    size_t oldest = find_oldest(segments, crashed_first);
-    return oldest == NO_SEGMENT && crashed_first ? find_oldest(segments, false) : oldest;
+    struct role_total crashed = add_up(segments, SEGMENT_CRASHED);
+    size_t index = crashed.bytes > room_bytes / 2 ? crashed.oldest : NO_SEGMENT;
+    for (enum segment_role role = 0; role < SEGMENT_ROLE_COUNT && index == NO_SEGMENT; role++)
+        index = add_up(segments, role).oldest;
+    return index;
+}
+
+static int spare_or_delete(struct segments *segments, size_t index, struct failure *failure)
+{
+    struct segment *segment = &segments->closed.items[index];
+    if (!segment->holds_kill || segment->role == SEGMENT_SPARED)
+        return delete_at(segments, index, failure);
+    segment->role = SEGMENT_SPARED;
+    return 1;
 }
 
 int segments_prune(struct segments *segments, struct segment current, struct retention keep,
                    struct failure *failure)
 {
-    int result = 0;
-    while (result == 0) {
+    for (;;) {
+        uint64_t bytes = current.bytes + segments_closed_bytes(segments);
         size_t index = find_surplus(segments, current, keep);
-        if (index == NO_SEGMENT) {
-            index = find_in_the_way(segments, current, keep.disk_bytes);
-            if (index == NO_SEGMENT)
-                break;
-            segments->deleted_for_room++;
+        if (index == NO_SEGMENT && exceeds(bytes, keep.max_bytes))
+            index = find_least_needed(segments, keep.max_bytes);
+        if (index == NO_SEGMENT && exceeds(bytes, keep.disk_bytes)) {
+            index = find_least_needed(segments, keep.disk_bytes);
+            segments->deleted_for_room += index != NO_SEGMENT;
         }
-        result = delete_at(segments, index, failure);
+        int result = index == NO_SEGMENT ? 0 : spare_or_delete(segments, index, failure);
+        if (result <= 0)
+            return result;
     }
-    return result;
+}
+
+int segments_give_way(struct segments *segments, struct failure *failure)
+{
+    size_t index = find_least_needed(segments, segments_closed_bytes(segments));
+    segments->deleted_for_room += index != NO_SEGMENT;
+    return index == NO_SEGMENT ? 0 : spare_or_delete(segments, index, failure);
 }

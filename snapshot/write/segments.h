@@ -4,19 +4,28 @@
 #include "base/buffer.h"
 #include "base/failure.h"
 
+enum segment_role {
+    SEGMENT_COUNTED,
+    SEGMENT_CRASHED, // of a run that crashed: it goes only when room is short
+    SEGMENT_SPARED,  // its turn has come, but it holds a kill
+    SEGMENT_ROLE_COUNT
+};
+
 struct segment {
     uint64_t number;
     uint64_t span_ns; // of recorded time
     uint64_t bytes;
     uint64_t recording_ns;
-    bool of_crashed_run; // it is not counted, and goes only when the disk is short
+    enum segment_role role;
+    bool holds_kill;
 };
 
 // What is to be kept. 0 sets no limit.
 struct retention {
     uint64_t ns;         // at least
-    uint64_t bytes;      // at most
-    uint64_t disk_bytes; // at most, crashed runs included, whatever the others say
+    uint64_t bytes;      // at most, crashed runs aside
+    uint64_t max_bytes;  // at most, whatever those say
+    uint64_t disk_bytes; // likewise
 };
 
 // Starts zeroed.
@@ -43,3 +52,6 @@ uint64_t segments_closed_bytes(const struct segments *segments);
 // always stays, since `current` may have barely begun.
 MUST_CHECK int segments_prune(struct segments *segments, struct segment current,
                               struct retention keep, struct failure *failure);
+
+// Takes the next step towards more room, as segments_prune would. Gives 0 if none can go.
+MUST_CHECK int segments_give_way(struct segments *segments, struct failure *failure);

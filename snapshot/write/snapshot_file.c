@@ -65,7 +65,7 @@ int snapshot_file_create(struct snapshot_file *file, const char *path, struct fa
         return -ENOMEM;
     file->fd = open(path, OPEN_FLAGS | O_CREAT | O_EXCL, PRIVATE_MODE);
     if (file->fd < 0)
-        return errno == EEXIST ? -EEXIST : cannot_write(file, -errno);
+        return -errno;
     file->disposable = true;
     return lock(file);
 }
@@ -75,7 +75,9 @@ int snapshot_file_open(struct snapshot_file *file, const char *path, bool force,
 {
     if (strcmp(path, "-") != 0) {
         int result = snapshot_file_create(file, path, failure);
-        return result == -EEXIST ? open_existing(file, force) : result;
+        if (result == -EEXIST)
+            return open_existing(file, force);
+        return result < 0 && file->path ? cannot_write(file, result) : result;
     }
     // A copy, since a command that is recorded may have its output sent elsewhere.
     *file = (struct snapshot_file){.failure = failure, .fd = -1};
@@ -89,7 +91,8 @@ void snapshot_file_done(struct snapshot_file *file)
         unlink(file->path);
     fd_close(&file->fd);
     free(file->path);
-    *file = TAPE_INIT;
+    buffer_done(&file->backlog);
+    *file = SNAPSHOT_FILE_INIT;
 }
 
 static int drop_old_bytes(struct snapshot_file *file)
@@ -103,16 +106,45 @@ static int drop_old_bytes(struct snapshot_file *file)
     return 0;
 }
 
+// Leaves in `bytes` what there is no room for.
+static int write_what_fits(struct snapshot_file *file, struct slice *bytes)
+{
+    while (bytes->size > 0) {
+        ssize_t count = TEMP_FAILURE_RETRY(write(file->fd, bytes->data, bytes->size));
+        if (count < 0) {
+            file->backlog_error = -errno;
+            return file->waits_for_room && is_out_of_room(-errno) ? 0 : -errno;
+        }
+        *bytes = (struct slice){bytes->data + count, bytes->size - (size_t)count};
+    }
+    return 0;
+}
+
 static int write_bytes(void *context, struct slice bytes)
 {
     struct snapshot_file *file = context;
+    struct slice rest = bytes;
     int result = file->holds_old_bytes ? drop_old_bytes(file) : 0;
+    if (result == 0 && file->backlog.size == 0)
+        result = write_what_fits(file, &rest);
     if (result == 0)
-        result = fd_write_all(file->fd, bytes);
+        result = buffer_append(&file->backlog, rest);
     if (result < 0)
         return cannot_write(file, result);
     file->bytes += bytes.size;
     return 0;
+}
+
+int snapshot_file_retry(struct snapshot_file *file)
+{
+    struct slice rest = buffer_slice(&file->backlog);
+    int result = write_what_fits(file, &rest);
+    file->backlog.size = rest.size;
+    if (rest.size > 0)
+        memmove(file->backlog.data, rest.data, rest.size);
+    else
+        buffer_done(&file->backlog);
+    return result < 0 ? cannot_write(file, result) : 0;
 }
 
 struct output snapshot_file_output(struct snapshot_file *file)
@@ -149,6 +181,8 @@ static int sync_folder_of(const char *path)
 int snapshot_file_sync(struct snapshot_file *file)
 {
     int result = sync_result(fdatasync(file->fd));
+    if (file->waits_for_room && is_out_of_room(result))
+        return 0;
     if (result == 0 && file->path && !file->entry_synced)
         result = sync_folder_of(file->path);
     file->entry_synced = true;

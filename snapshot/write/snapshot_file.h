@@ -11,25 +11,37 @@ struct snapshot_file {
     bool holds_old_bytes; // they go with the first write, so a failed start leaves them
     bool disposable;      // closing it now removes it
     bool entry_synced;
-    uint64_t bytes;
+    uint64_t bytes; // the backlog included
+
+    bool waits_for_room;   // a full disk is no error: what does not fit goes to the backlog
+    struct buffer backlog; // and so does all that follows, until snapshot_file_retry empties it
+    int backlog_error;
 };
 
-#define TAPE_INIT ((struct snapshot_file){.fd = -1})
+#define SNAPSHOT_FILE_INIT ((struct snapshot_file){.fd = -1})
+
+static inline bool is_out_of_room(int error)
+{
+    return error == -ENOSPC || error == -EDQUOT;
+}
 
 // A path of "-" is standard output. Pipes and devices need no `force`.
 MUST_CHECK int snapshot_file_open(struct snapshot_file *file, const char *path, bool force,
                                   struct failure *failure);
 
-// Only a new file. -EEXIST alone is not described.
+// Only a new file. Of its errors, only -EBUSY is described.
 MUST_CHECK int snapshot_file_create(struct snapshot_file *file, const char *path,
                                     struct failure *failure);
 
-// Removes a file that we began, unless tape_keep was called.
+// Removes a file that we began, unless snapshot_file_keep was called.
 void snapshot_file_done(struct snapshot_file *file);
 
 const char *snapshot_file_name(const struct snapshot_file *file);
 struct output snapshot_file_output(struct snapshot_file *file);
 void snapshot_file_keep(struct snapshot_file *file);
+
+// Writes as much of the backlog as now fits.
+MUST_CHECK int snapshot_file_retry(struct snapshot_file *file);
 
 // False if its file system does not tell.
 bool snapshot_file_free_bytes(const struct snapshot_file *file, uint64_t *bytes);

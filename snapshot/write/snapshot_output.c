@@ -4,13 +4,14 @@
 #include "snapshot/write/snapshot_file.h"
 #include "snapshot/write/writer.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 // What is kept differs from what was asked by one segment at most.
 #define SEGMENTS_PER_TIME 4
 #define SEGMENTS_PER_SIZE 8
+#define SEGMENTS_PER_MAX_SIZE 32 // small, so that many with a kill fit their share
 #define MOST_LEFT_FREE_BYTES (256 * MIB)
+#define FULL_BELOW_BYTES (16 * KIB)
 
 struct snapshot_output {
     struct failure *failure;
@@ -23,7 +24,13 @@ struct snapshot_output {
     struct placement placement;
     struct snapshot_file file;
     struct writer *writer; // NULL until the first frame begins
-    bool has_made_room;
+    bool rotates;
+    bool holds_kill;  // the present segment
+    uint64_t gaps_ns; // in it; they are not recorded time
+    uint64_t last_sample_ns;
+    uint64_t most_held_bytes; // that the segments have had on the disk
+    uint64_t most_room_bytes; // that there has been for them
+    bool is_crowded_out;      // somebody else has filled the disk
 };
 
 static bool names_plain_tar(const char *path)
@@ -32,62 +39,95 @@ static bool names_plain_tar(const char *path)
     return extension && strcmp(extension, ".tar") == 0;
 }
 
-static bool rotates(const struct snapshot_output *store)
-{
-    return store->keep.ns > 0 || store->keep.bytes > 0;
-}
-
 static struct segment current_segment(const struct snapshot_output *store, uint64_t now_ns)
 {
     const struct placement *at = &store->placement;
-    return (struct segment){at->segment, now_ns - MIN(now_ns, at->start_ns), store->file.bytes,
-                            at->recording_ns, false};
+    uint64_t span_ns = now_ns - MIN(now_ns, at->start_ns + store->gaps_ns);
+    return (struct segment){at->segment,      span_ns,         store->file.bytes,
+                            at->recording_ns, SEGMENT_COUNTED, store->holds_kill};
 }
 
 static int prune(struct snapshot_output *store, uint64_t now_ns)
 {
-    return rotates(store) ? segments_prune(&store->segments, current_segment(store, now_ns),
+    return store->rotates ? segments_prune(&store->segments, current_segment(store, now_ns),
                                            store->keep, store->failure)
                           : 0;
 }
 
 static uint64_t bytes_on_disk(const struct snapshot_output *store)
 {
-    return segments_closed_bytes(&store->segments) + store->file.bytes;
+    return segments_closed_bytes(&store->segments) + store->file.bytes - store->file.backlog.size;
 }
 
-// Only at key frames: some file systems are slow to show the space that a deletion frees.
+// Not at every frame: some file systems are slow to show the space that a deletion frees.
+// As others fill the disk the segments stop growing, but they never shrink to make way.
 static void measure_disk(struct snapshot_output *store)
 {
-    uint64_t room;
-    if (!snapshot_file_free_bytes(&store->file, &room))
+    uint64_t free_bytes;
+    store->most_held_bytes = MAX(store->most_held_bytes, bytes_on_disk(store));
+    if (!snapshot_file_free_bytes(&store->file, &free_bytes))
         return;
-    room += bytes_on_disk(store);
-    store->keep.disk_bytes = room - MIN(room / SEGMENTS_PER_SIZE, MOST_LEFT_FREE_BYTES);
+    uint64_t room = free_bytes + bytes_on_disk(store);
+    uint64_t allowed = room - MIN(room / SEGMENTS_PER_SIZE, MOST_LEFT_FREE_BYTES);
+    store->most_room_bytes = MAX(store->most_room_bytes, room);
+    store->is_crowded_out = free_bytes < FULL_BELOW_BYTES && room < store->most_room_bytes / 8 * 7;
+    store->keep.disk_bytes = store->is_crowded_out ? 0 : MAX(allowed, store->most_held_bytes);
 }
 
-// A quota gives no warning, and once our own segments have filled it, would stop every restart too.
-static int make_room_if_full(struct snapshot_output *store, int error)
+// A quota gives no warning. If our own growth has met it, the oldest segment makes way for the
+// next. Gives 1 if that is worth another try.
+static int give_way(struct snapshot_output *store)
 {
-    if ((error != -ENOSPC && error != -EDQUOT) || store->has_made_room)
-        return error;
-    store->has_made_room = true;
-    store->keep.disk_bytes = bytes_on_disk(store) / 2;
-    uint64_t before = store->segments.deleted_for_room;
-    char *message = store->failure->message;
-    size_t size = strlen(message);
-    if (prune(store, 0) == 0 && store->segments.deleted_for_room > before)
-        snprintf(message + size, sizeof store->failure->message - size,
-                 "; deleted the oldest segments to make room for a restart");
-    return error;
+    measure_disk(store);
+    bool has_given_way = bytes_on_disk(store) < store->most_held_bytes / 16 * 15;
+    return store->is_crowded_out || has_given_way
+               ? 0
+               : segments_give_way(&store->segments, store->failure);
+}
+
+bool snapshot_output_is_waiting(const struct snapshot_output *store)
+{
+    return store->file.backlog.size > 0;
+}
+
+static int make_durable(struct snapshot_output *store)
+{
+    if (snapshot_output_is_waiting(store))
+        return 0;
+    snapshot_file_keep(&store->file);
+    return store->sync ? snapshot_file_sync(&store->file) : 0;
+}
+
+int snapshot_output_retry(struct snapshot_output *store)
+{
+    if (!snapshot_output_is_waiting(store))
+        return 0;
+    int result;
+    do {
+        result = snapshot_file_retry(&store->file);
+    } while (result == 0 && snapshot_output_is_waiting(store) && (result = give_way(store)) > 0);
+    return result < 0 ? result : make_durable(store);
+}
+
+void snapshot_output_note_kill(struct snapshot_output *store)
+{
+    store->holds_kill = true;
 }
 
 static int create_next_segment(struct snapshot_output *store, struct snapshot_file *file)
 {
-    int result = segments_name(&store->segments, ++store->segments.last_number);
+    int result = segments_name(&store->segments, store->segments.last_number + 1);
     if (result == 0)
         result = snapshot_file_create(file, store->segments.path.data, store->failure);
-    return make_room_if_full(store, result);
+    file->waits_for_room = true;
+    store->segments.last_number += result == 0 || result == -EEXIST;
+    return result;
+}
+
+static int cannot_create(struct snapshot_output *store, int error)
+{
+    return failure_set_errno(store->failure, error, "cannot write %s",
+                             store->segments.path.size ? store->segments.path.data : "a segment");
 }
 
 static int open_first_segment(struct snapshot_output *store, const char *path)
@@ -95,13 +135,18 @@ static int open_first_segment(struct snapshot_output *store, const char *path)
     if (strcmp(path, "-") == 0)
         return failure_set(store->failure, -EINVAL, "segments cannot go to standard output");
     int result = segments_open(&store->segments, path, store->failure);
-    if (result == 0)
-        result = create_next_segment(store, &store->file);
+    if (result < 0)
+        return result;
+    while (is_out_of_room(result = create_next_segment(store, &store->file))) {
+        snapshot_file_done(&store->file);
+        if (give_way(store) <= 0)
+            break;
+    }
     if (result == -EEXIST)
         return failure_set(store->failure, -EBUSY, "another proctape is recording to %s",
                            store->segments.path.data);
     store->placement.segment = store->segments.last_number;
-    return result;
+    return result < 0 ? cannot_create(store, result) : 0;
 }
 
 int snapshot_output_open(const struct snapshot_output_options *options, struct failure *failure,
@@ -113,9 +158,10 @@ int snapshot_output_open(const struct snapshot_output_options *options, struct f
     store->failure = failure;
     store->compress = !names_plain_tar(options->path);
     store->sync = options->sync;
-    store->keep = (struct retention){.ns = options->keep_ns, .bytes = options->keep_bytes};
-    store->file = TAPE_INIT;
-    int result = rotates(store)
+    store->rotates = snapshot_output_rotates(options);
+    store->keep = (struct retention){options->keep_ns, options->keep_bytes, options->max_bytes, 0};
+    store->file = SNAPSHOT_FILE_INIT;
+    int result = store->rotates
                      ? open_first_segment(store, options->path)
                      : snapshot_file_open(&store->file, options->path, options->force, failure);
     if (result < 0)
@@ -137,10 +183,9 @@ void snapshot_output_free(struct snapshot_output *store)
 
 static int describe(struct snapshot_output *store, int result)
 {
-    if (result >= 0)
-        return 0;
-    failure_set_errno(store->failure, result, "cannot write %s", snapshot_file_name(&store->file));
-    return make_room_if_full(store, result);
+    return result < 0 ? failure_set_errno(store->failure, result, "cannot write %s",
+                                          snapshot_file_name(&store->file))
+                      : 0;
 }
 
 static int obtain_writer(struct snapshot_output *store)
@@ -166,6 +211,16 @@ static int take_file(void *context, const struct file_id *id, struct slice bytes
     return describe(store, result < 0 ? result : writer_file(store->writer, id, bytes));
 }
 
+static void count_gap(struct snapshot_output *store, const struct frame *frame)
+{
+    if (frame->kind == FRAME_EXTRA)
+        return;
+    uint64_t due_ns = store->last_sample_ns + store->manifest.interval_ns;
+    if (frame->skipped_ticks > 0 && frame->start_ns > MAX(due_ns, store->placement.start_ns))
+        store->gaps_ns += frame->start_ns - due_ns;
+    store->last_sample_ns = frame->start_ns;
+}
+
 static int commit_frame(void *context, const struct frame *frame)
 {
     struct snapshot_output *store = context;
@@ -174,10 +229,9 @@ static int commit_frame(void *context, const struct frame *frame)
         result = writer_commit(store->writer, frame);
     if (result < 0)
         return describe(store, result);
-    snapshot_file_keep(&store->file);
-    if (store->sync)
-        result = describe(store, snapshot_file_sync(&store->file));
-    return result < 0 ? result : prune(store, frame->start_ns);
+    count_gap(store, frame);
+    result = snapshot_output_is_waiting(store) ? snapshot_output_retry(store) : make_durable(store);
+    return result < 0 ? result : prune(store, store->last_sample_ns);
 }
 
 static void abort_frame(void *context)
@@ -192,9 +246,16 @@ struct frame_consumer snapshot_output_consumer(struct snapshot_output *store)
     return (struct frame_consumer){take_manifest, take_file, commit_frame, abort_frame, store};
 }
 
-static int finish_tape(struct snapshot_output *store, bool continued)
+static int finish_file(struct snapshot_output *store, bool continued)
 {
+    if (store->writer && store->holds_kill)
+        writer_note_kill(store->writer);
     int result = store->writer ? writer_finish(store->writer, continued) : 0;
+    if (result == 0)
+        result = snapshot_output_retry(store);
+    // A segment that another follows can do without its end.
+    if (result == 0 && snapshot_output_is_waiting(store) && !continued)
+        result = store->file.backlog_error;
     if (result == 0 && store->sync)
         result = snapshot_file_sync(&store->file);
     return describe(store, result < 0 ? result : snapshot_file_close(&store->file));
@@ -203,12 +264,13 @@ static int finish_tape(struct snapshot_output *store, bool continued)
 // The next is locked before this one is closed, so that a second recorder always meets a lock.
 static int rotate(struct snapshot_output *store, struct segment full, uint64_t start_ns)
 {
-    CLEANUP(snapshot_file_done) struct snapshot_file other = TAPE_INIT;
+    CLEANUP(snapshot_file_done) struct snapshot_file other = SNAPSHOT_FILE_INIT;
     int result;
     while ((result = create_next_segment(store, &other)) == -EEXIST)
         snapshot_file_done(&other);
-    if (result == 0)
-        result = finish_tape(store, true);
+    if (is_out_of_room(result) || result == -ENFILE || result == -ENOMEM)
+        return writer_begin_key_frame(store->writer); // this one goes on until the next key frame
+    result = result < 0 ? cannot_create(store, result) : finish_file(store, true);
     full.bytes = store->file.bytes;
     if (result == 0)
         result = LIST_PUSH(&store->segments.closed, full);
@@ -220,6 +282,8 @@ static int rotate(struct snapshot_output *store, struct segment full, uint64_t s
     store->file = next;
     store->earlier_bytes += full.bytes;
     store->placement.segment = store->segments.last_number;
+    store->holds_kill = false;
+    store->gaps_ns = 0;
     store->placement.start_ns = start_ns;
     store->placement.first_frame = writer_next_frame(store->writer);
     return writer_restart(store->writer, &store->manifest, &store->placement);
@@ -234,21 +298,24 @@ int snapshot_output_begin_key_frame(struct snapshot_output *store, uint64_t star
 {
     if (!store->writer)
         store->placement.start_ns = store->placement.recording_ns = start_ns;
-    if (!rotates(store))
-        return 0;
+    if (!store->rotates)
+        return store->writer ? describe(store, writer_begin_key_frame(store->writer)) : 0;
     measure_disk(store);
     if (!store->writer)
         return prune(store, start_ns); // earlier runs may have left no room for this frame
-    struct segment current = current_segment(store, start_ns);
+    struct segment current =
+        current_segment(store, MIN(start_ns, store->last_sample_ns + store->manifest.interval_ns));
     bool is_full = fills_share(current.span_ns, store->keep.ns, SEGMENTS_PER_TIME) ||
                    fills_share(current.bytes, store->keep.bytes, SEGMENTS_PER_SIZE) ||
+                   fills_share(current.bytes, store->keep.max_bytes, SEGMENTS_PER_MAX_SIZE) ||
                    fills_share(current.bytes, store->keep.disk_bytes, SEGMENTS_PER_SIZE);
-    return is_full ? rotate(store, current, start_ns) : 0;
+    return is_full ? rotate(store, current, start_ns)
+                   : describe(store, writer_begin_key_frame(store->writer));
 }
 
 int snapshot_output_finish(struct snapshot_output *store)
 {
-    int result = finish_tape(store, false);
+    int result = finish_file(store, false);
     return result < 0 ? result : prune(store, 0);
 }
 

@@ -11,7 +11,8 @@
 
 // Headers that repeat compress to almost nothing. GNU tar warns about 1970 and zip cannot hold it.
 #define ENTRY_DATE_S 946684800
-#define FRAMES_PER_ZSTD_FRAME 60
+// A new zstd frame forgets all earlier bytes, which would cost dense key frames ten times the size.
+#define LEAST_FRAMES_PER_ZSTD_FRAME 10
 #define FOLDER_SIZE sizeof(LAYOUT_ROOT "18446744073709551615/")
 
 struct writer {
@@ -22,6 +23,7 @@ struct writer {
     int error;
     uint64_t recording_ns;
     struct end_entry end;
+    uint64_t zstd_first_frame;
 
     bool frame_has_files;
     uint64_t files_checksum;
@@ -87,6 +89,8 @@ static int begin_snapshot(struct writer *writer, const struct manifest *manifest
 {
     writer->recording_ns = placement->recording_ns;
     writer->end.last_start_ns = placement->start_ns;
+    writer->end.holds_kill = false;
+    writer->zstd_first_frame = placement->first_frame;
     begin_frame(writer, placement->first_frame);
     int result = open_tar(writer);
     if (result == 0)
@@ -155,9 +159,15 @@ static int close_frame(struct writer *writer, struct frame_entry entry)
         write_entry(writer, writer->path, buffer_slice(&writer->text)) < 0)
         return writer->error;
     begin_frame(writer, entry.frame.number + 1);
-    return keep_error(writer, writer->end.next_frame % FRAMES_PER_ZSTD_FRAME
-                                  ? compressor_flush(writer->compressor)
-                                  : compressor_end_frame(writer->compressor));
+    return keep_error(writer, compressor_flush(writer->compressor));
+}
+
+int writer_begin_key_frame(struct writer *writer)
+{
+    if (writer->end.next_frame - writer->zstd_first_frame < LEAST_FRAMES_PER_ZSTD_FRAME)
+        return writer->error;
+    writer->zstd_first_frame = writer->end.next_frame;
+    return keep_error(writer, compressor_end_frame(writer->compressor));
 }
 
 int writer_commit(struct writer *writer, const struct frame *frame)
@@ -170,6 +180,11 @@ void writer_abort(struct writer *writer)
 {
     if (writer->frame_has_files)
         close_frame(writer, (struct frame_entry){.aborted = true});
+}
+
+void writer_note_kill(struct writer *writer)
+{
+    writer->end.holds_kill = true;
 }
 
 int writer_finish(struct writer *writer, bool continued)

@@ -80,18 +80,18 @@ class SegmentsTest(ProgramTest):
             (disk / "filler").write_bytes(bytes(512 * 1024))
         self.proctape(*command, "--keep=1h", "--count=20")
 
-    def test_a_quota_ends_the_run_but_leaves_room_for_the_next(self) -> None:
+    def test_under_a_quota_only_the_oldest_segment_makes_way(self) -> None:
         for _ in range(4):
             before = self.record("--keep", "1h", "--count", 1)
         command = ["strace", "-o", "/dev/null", "-E", "ASAN_OPTIONS=detect_leaks=0"]
         command += ["-P", str(self.scratch / "run.000005.tar.zst")]
-        command += ["-e", "inject=write:error=EDQUOT", PROCTAPE, "record", "--keep=1h"]
-        command += ["--proc-root=proc", "--count=1", "-s", "run.tar.zst"]
+        command += ["-e", "inject=write:error=EDQUOT:when=1..6", PROCTAPE, "record", "--keep=1h"]
+        command += ["--proc-root=proc", "--interval=10ms", "--count=10", "-s", "run.tar.zst"]
         done = subprocess.run(command, cwd=self.scratch, capture_output=True)
-        self.assertEqual(done.returncode, 3)
-        self.assertRegex(done.stderr, b"quota exceeded; deleted the oldest")
+        self.assertEqual(done.returncode, 0, done.stderr)
         left = sorted(path.name for path in self.scratch.glob("run.*"))
-        self.assertIn(left, (before[2:], before[3:]))
+        self.assertEqual(left, [*before[1:], "run.000005.tar.zst"])
+        self.assertGreater(len(of_type(self.export(left[-1]), "sample")), 1)
 
     def test_the_recorders_memory_is_flat_from_the_start(self) -> None:
         """A key frame is 100 kB here, so a window that filled gradually would gain 2 MiB."""
