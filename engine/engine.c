@@ -1,10 +1,12 @@
 #include "engine/engine.h"
 
+#include "engine/cgroups.h"
 #include "engine/file_set.h"
 #include "engine/ftrace/tracing.h"
 #include "engine/kernel_log.h"
 #include "engine/machine.h"
 #include "engine/process_table.h"
+#include "engine/sources/measured.h"
 
 #include <stdlib.h>
 
@@ -19,6 +21,9 @@ struct engine {
     struct process_table *processes;
     struct machine *machine;
     struct tracing *tracing;
+    struct cgroups cgroups;
+    struct measured measured;
+    struct failure *failure;
     struct kernel_log *log;
 };
 
@@ -28,6 +33,7 @@ struct engine *engine_new(struct sink sink, struct failure *failure)
     if (!engine)
         return NULL;
     engine->sink = sink;
+    engine->failure = failure;
     engine->processes = process_table_new(&engine->manifest, failure);
     engine->machine = machine_new();
     engine->tracing = tracing_new((struct tracing_context){
@@ -44,6 +50,8 @@ void engine_free(struct engine *engine)
     if (!engine)
         return;
     kernel_log_free(engine->log);
+    cgroups_done(&engine->cgroups);
+    measured_done(&engine->measured);
     tracing_free(engine->tracing);
     machine_free(engine->machine);
     process_table_free(engine->processes);
@@ -69,8 +77,10 @@ static int take_file(void *context, const struct file_id *id, struct slice bytes
     if (scope == SCOPE_LOG)
         return kernel_log_file(engine->log, id->kind, bytes);
     if (scope == SCOPE_CGROUP)
-        return 0;
-    if (scope == SCOPE_FTRACE)
+        result = cgroups_file(&engine->cgroups, id, bytes, engine->failure, &error);
+    else if (measured_has_kind(id->kind))
+        result = measured_file(&engine->measured, id->kind, bytes, &error);
+    else if (scope == SCOPE_FTRACE)
         result = tracing_file(engine->tracing, id, bytes, &error);
     else if (scope == SCOPE_MACHINE)
         result = machine_file(engine->machine, &engine->manifest, id->kind, bytes, &error);
@@ -105,7 +115,11 @@ static int take_note(struct engine *engine, const struct frame_note *note)
         count_read_error(&engine->stats, note);
     if (scope == SCOPE_PROCESS || scope == SCOPE_THREAD || scope == SCOPE_DESCRIPTOR)
         return process_table_note(engine->processes, note);
-    if (scope == SCOPE_MACHINE && (note->kind == NOTE_GONE || note->kind == NOTE_ERROR))
+    if (scope == SCOPE_CGROUP)
+        cgroups_note(&engine->cgroups, note);
+    else if (measured_has_kind(note->id.kind))
+        measured_note(&engine->measured, note);
+    else if (scope == SCOPE_MACHINE && (note->kind == NOTE_GONE || note->kind == NOTE_ERROR))
         machine_forget(engine->machine, BIT(note->id.kind));
     return 0;
 }
@@ -136,8 +150,13 @@ static int commit(void *context, const struct frame *frame)
     if (result == 0)
         result =
             machine_commit(engine->machine, engine->manifest.trace_level, is_key, &sample.machine);
+    if (result == 0)
+        result = cgroups_commit(&engine->cgroups, frame, &engine->manifest, &sample.cgroups);
+    measured_commit(&engine->measured, frame, &sample.mounts, &sample.command);
     if (result == 0 && engine->sink.sample)
         result = engine->sink.sample(engine->sink.context, &sample);
+    if (result == 0)
+        result = cgroups_tell_kills(&engine->cgroups, frame, &engine->sink);
     if (result == 0)
         result = kernel_log_commit(engine->log, frame);
     if (result == 0)
@@ -145,6 +164,7 @@ static int commit(void *context, const struct frame *frame)
     if (result == 0)
         count_frame(&engine->stats, &sample);
     process_table_end_frame(engine->processes);
+    cgroups_end_frame(&engine->cgroups);
     return result;
 }
 
@@ -152,6 +172,8 @@ static void abort_frame(void *context)
 {
     struct engine *engine = context;
     process_table_end_frame(engine->processes);
+    cgroups_end_frame(&engine->cgroups);
+    measured_abort(&engine->measured);
     machine_abort(engine->machine);
     tracing_abort(engine->tracing);
     kernel_log_abort(engine->log);

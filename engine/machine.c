@@ -4,6 +4,7 @@
 #include "base/idmap.h"
 #include "engine/file_set.h"
 #include "engine/units.h"
+#include "parsers/sockstat.h"
 
 #include <stdlib.h>
 
@@ -149,6 +150,16 @@ static int take_cpu_times(struct machine *machine, const struct manifest *manife
     return result;
 }
 
+static int take_sockets(struct machine *machine, const struct manifest *manifest,
+                        struct slice bytes, struct parse_error *error)
+{
+    uint64_t pages;
+    int result = sockstat_parse(bytes, &pages, error);
+    if (result == 0)
+        set_value(machine, FILE_SOCKSTAT, METRIC_MACHINE_SOCKETS, pages, manifest->page_bytes);
+    return result;
+}
+
 int machine_file(struct machine *machine, const struct manifest *manifest, enum file_kind kind,
                  struct slice bytes, struct parse_error *error)
 {
@@ -159,6 +170,8 @@ int machine_file(struct machine *machine, const struct manifest *manifest, enum 
                             error);
     else if (kind == FILE_MACHINE_FIGURES)
         result = take_keyed(machine, kind, FROM_MEMINFO, bytes, error);
+    else if (kind == FILE_SOCKSTAT)
+        result = take_sockets(machine, manifest, bytes, error);
     else if (kind == FILE_CPU_TIMES)
         result = take_cpu_times(machine, manifest, bytes, error);
     for (size_t i = 0; i < COUNT_OF(pressure_files); i++)

@@ -1,6 +1,7 @@
 subdir('ftrace')
 
 engine_sources = files(
+  'cgroup_figures.c', 'cgroups.c', 'sources/measured.c', 'sources/open_files.c',
   'engine.c', 'frequencies.c', 'kill.c', 'machine.c', 'metrics.c', 'process_commit.c',
   'process_table.c', 'state_metrics.c', 'state_files.c', 'state_identity.c', 'time_cache.c',
   'sink_tee.c',

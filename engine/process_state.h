@@ -6,6 +6,7 @@
 #include "engine/process.h"
 #include "frame/frame.h"
 #include "parsers/fdinfo.h"
+#include "parsers/measured.h"
 #include "parsers/stat.h"
 #include "parsers/status.h"
 #include "parsers/time_in_state.h"
@@ -42,6 +43,7 @@ struct descriptor_state {
     struct file_set files;
     struct proc_fdinfo gpu; // its slice is void
     uint64_t device_hash;
+    struct open_file size;
 };
 
 struct smaps_files {

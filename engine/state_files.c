@@ -186,6 +186,8 @@ int state_take_descriptor_file(struct descriptor_state *descriptor, enum file_ki
         if (result == 0)
             descriptor->device_hash =
                 XXH3_64bits(descriptor->gpu.device.data, descriptor->gpu.device.size);
+    } else if (kind == FILE_FD_SIZE) {
+        result = open_file_parse(bytes, &descriptor->size, error);
     } else if (!slice_equals(bytes, buffer_slice(&descriptor->view.path))) {
         descriptor->view.has_path = false; // so that it is reported anew
         result = buffer_assign(&descriptor->view.path, bytes);

@@ -1,6 +1,7 @@
 // A process's counters, from whichever of its files there are.
 #include "engine/process_state.h"
 
+#include "engine/sources/open_files.h"
 #include "engine/units.h"
 
 #include <stdlib.h>
@@ -200,6 +201,8 @@ int state_update_counters(struct process_state *record, const struct manifest *m
     if (file_set_has(&record->files, FILE_OOM_SCORE))
         metric_set(&now, METRIC_OOM_SCORE, record->oom_score);
     int result = set_gpu(&now, record);
+    if (result == 0)
+        result = open_files_set_metrics(&now, record, manifest);
     metric_values_update(&record->view.counters, &now, METRICS_OF_PROCESS, manifest->trace_level,
                          restate);
     return result;

@@ -8,8 +8,9 @@ struct cgroup {
     uint32_t id;        // stays while it lives; a path that is made again gets another
     struct buffer path; // spelled as in a process's `cgroup`
     bool is_v1;
-    bool is_new;                   // not known before this frame, key frames notwithstanding
-    bool announce;                 // new, or a key frame
+    bool is_newborn; // new, and made during the recording: its running totals began at 0
+    bool is_new;     // not known before this frame, key frames notwithstanding
+    bool announce;   // new, or a key frame
     struct metric_values counters; // the METRIC_CGROUP_ rows, through metric_get
 };
 

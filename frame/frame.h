@@ -17,6 +17,7 @@ enum note_kind {
     NOTE_READ_AT, // this frame repeats bytes that were read at `value` ns
     NOTE_ENTRIES, // the folder has `value` entries
     NOTE_STUCK,   // a read of the file, begun at `value` ns, has not returned; old bytes stand
+    NOTE_CREATED, // the cgroup was made during the recording, so its counters began at 0
     NOTE_GAP,     // samples are missing before this frame; `value` is the cause, and `id` is unused
 };
 

@@ -13,8 +13,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     REQUIRE(slice_is_inside(path, input) && path.data[0] == '/' && !slice_has(path, '\n'));
     REQUIRE(cgroup_is_under(input, path) && cgroup_is_under(input, SLICE("/")));
 
-    if (slice_ends_with(path, SLICE("\r")))
-        return 0; // it would be read as part of the line end
+    if (slice_ends_with(path, SLICE("\r")) || slice_ends_with(path, SLICE(" (deleted)")))
+        return 0; // it would not be read as part of the path
     CLEANUP(buffer_done) struct buffer text = {0};
     PRINT(&text, "1:cpu:/elsewhere\n0::");
     PRINT_BYTES(&text, path);

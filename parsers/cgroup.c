@@ -29,6 +29,10 @@ static enum hierarchy read_hierarchy(struct cursor *line)
     if (!cursor_unsigned(line, INT32_MAX, &id) || !cursor_char(line, ':') ||
         !cursor_until(line, ':', &controllers) || cursor_peek(line) != '/')
         return HIERARCHY_NONE;
+    // A zombie's cgroup may have been removed. That is no move.
+    const struct slice removed = SLICE(" (deleted)");
+    if (cursor_at_end(&controllers) && slice_ends_with(cursor_rest(line), removed))
+        line->end -= removed.size;
     return hierarchy_of(controllers);
 }
 

@@ -1,4 +1,5 @@
 parsers_sources = files(
+  'cgroup_memory.c', 'measured.c', 'mountinfo.c', 'sockstat.c',
   'cgroup.c', 'cmdline.c', 'cursor.c', 'error_text.c', 'fdinfo.c', 'io.c', 'machine.c', 'scalar.c',
   'smaps.c', 'stat.c', 'statm.c', 'status.c', 'time_in_state.c',
 )

@@ -106,7 +106,8 @@ static const char *const frame_kinds[] = {
 
 static const char *const note_kinds[] = {
     [NOTE_GONE] = "gone",       [NOTE_ERROR] = "error", [NOTE_READ_AT] = "read_at",
-    [NOTE_ENTRIES] = "entries", [NOTE_STUCK] = "stuck", [NOTE_GAP] = "gap",
+    [NOTE_ENTRIES] = "entries", [NOTE_STUCK] = "stuck", [NOTE_CREATED] = "created",
+    [NOTE_GAP] = "gap",
 };
 
 static int find_word(const char *const *words, size_t count, struct slice word)
@@ -173,6 +174,11 @@ bool manifest_is_same(const struct manifest *a, const struct manifest *b)
     return !manifest_difference(a, b) && !fields_difference(label_fields, a, b);
 }
 
+static bool has_value(enum note_kind kind)
+{
+    return kind != NOTE_GONE && kind != NOTE_CREATED;
+}
+
 static int print_note(const struct frame_note *note, struct buffer *text)
 {
     if (note->kind == NOTE_GAP) {
@@ -181,7 +187,7 @@ static int print_note(const struct frame_note *note, struct buffer *text)
     }
     char path[FILE_PATH_SIZE];
     file_id_format(&note->id, path);
-    if (note->kind == NOTE_GONE)
+    if (!has_value(note->kind))
         return buffer_printf(text, "%s %s\n", note_kinds[note->kind], path);
     return buffer_printf(text, "%s %s %" PRIu64 "\n", note_kinds[note->kind], path, note->value);
 }
@@ -213,7 +219,7 @@ static int take_note(enum note_kind kind, struct slice rest, struct note_list *s
     }
     if (!file_id_parse(fields_split(&rest, ' '), &note.id))
         return 0; // about a file that a later version records
-    if (kind != NOTE_GONE && !fields_parse_number(fields_split(&rest, ' '), 10, &note.value))
+    if (has_value(kind) && !fields_parse_number(fields_split(&rest, ' '), 10, &note.value))
         return -EINVAL;
     return LIST_PUSH(&storage->notes, note);
 }
