@@ -36,7 +36,7 @@ struct replay {
     struct trace_checksum checksum;
     struct verification verification;
     struct perfetto *perfetto;
-    struct json *json;
+    struct json_lines lines;
     struct csv *csv;
     struct atrace_json *atrace_json;
 };
@@ -44,7 +44,7 @@ struct replay {
 static void replay_done(struct replay *replay)
 {
     perfetto_free(replay->perfetto);
-    json_free(replay->json);
+    json_free(replay->lines.json);
     csv_free(replay->csv);
     atrace_json_free(replay->atrace_json);
     trace_checksum_done(&replay->checksum);
@@ -69,12 +69,10 @@ static enum format choose_format(const char *name, const char *path)
 static int make_trace(struct replay *replay, bool is_output)
 {
     struct output output = is_output ? output_file_output(&replay->file) : (struct output){0};
-    if (replay->verify) {
-        if (trace_checksum_init(&replay->checksum, output) < 0)
-            return -ENOMEM;
-        output = trace_checksum_output(&replay->checksum);
-    }
-    replay->perfetto = perfetto_new(output);
+    if (replay->verify && trace_checksum_init(&replay->checksum, output) < 0)
+        return -ENOMEM;
+    replay->perfetto =
+        replay->verify ? trace_checksum_new_perfetto(&replay->checksum) : perfetto_new(output);
     return replay->perfetto ? 0 : -ENOMEM;
 }
 
@@ -84,8 +82,8 @@ static struct sink make_sink(struct replay *replay, enum format format)
     struct output output = output_file_output(&replay->file);
     switch (format) {
     case FORMAT_JSON:
-        replay->json = json_new(output);
-        return json_lines_sink(replay->json);
+        replay->lines.json = json_new(output);
+        return json_lines_sink(&replay->lines);
     case FORMAT_CSV:
         replay->csv = csv_new(output);
         return csv_sink(replay->csv);

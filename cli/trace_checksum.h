@@ -1,7 +1,7 @@
 // A checksum of each frame's part of a trace: recorded live, and compared by --verify.
 #pragma once
 
-#include "base/output.h"
+#include "proto/perfetto.h"
 
 #include <xxhash.h>
 
@@ -12,7 +12,9 @@ struct trace_checksum {
 
 MUST_CHECK int trace_checksum_init(struct trace_checksum *checksum, struct output next);
 void trace_checksum_done(struct trace_checksum *checksum);
-struct output trace_checksum_output(struct trace_checksum *checksum);
+
+// The sink whose bytes are summed. NULL when out of memory.
+struct perfetto *trace_checksum_new_perfetto(struct trace_checksum *checksum);
 
 // Of the bytes since the last call.
 uint64_t trace_checksum_take(struct trace_checksum *checksum);

@@ -5,17 +5,18 @@
 #include "engine/ftrace/tracing.h"
 #include "engine/kernel_log.h"
 #include "engine/machine.h"
+#include "engine/notes.h"
 #include "engine/process_table.h"
 #include "engine/sources/measured.h"
 
 #include <stdlib.h>
 
-// Notes hold Linux's numbers, whatever system replays them.
-#define LINUX_EPERM 1
-#define LINUX_EACCES 13
-
 struct engine {
     struct sink sink;
+    struct sink log_sink; // counts kills on their way to `sink`
+    struct gap_finder gaps;
+    bool has_oom_kills;
+    int64_t oom_kills; // the machine's counter
     struct manifest manifest;
     struct engine_stats stats;
     struct process_table *processes;
@@ -27,6 +28,13 @@ struct engine {
     struct kernel_log *log;
 };
 
+static int count_kill(void *context, const struct kill *kill)
+{
+    struct engine *engine = context;
+    engine->stats.kills++;
+    return engine->sink.kill ? engine->sink.kill(engine->sink.context, kill) : 0;
+}
+
 struct engine *engine_new(struct sink sink, struct failure *failure)
 {
     struct engine *engine = calloc(1, sizeof *engine);
@@ -34,11 +42,12 @@ struct engine *engine_new(struct sink sink, struct failure *failure)
         return NULL;
     engine->sink = sink;
     engine->failure = failure;
+    engine->log_sink = (struct sink){.kill = count_kill, .context = engine};
     engine->processes = process_table_new(&engine->manifest, failure);
     engine->machine = machine_new();
     engine->tracing = tracing_new((struct tracing_context){
         &engine->manifest, engine->processes, &engine->sink, &engine->stats.ftrace, failure});
-    engine->log = kernel_log_new(&engine->manifest, &engine->sink);
+    engine->log = kernel_log_new(&engine->manifest, &engine->log_sink);
     if (engine->processes && engine->machine && engine->tracing && engine->log)
         return engine;
     engine_free(engine);
@@ -61,7 +70,10 @@ void engine_free(struct engine *engine)
 static int take_manifest(void *context, const struct manifest *manifest)
 {
     struct engine *engine = context;
+    gap_finder_take_manifest(&engine->gaps, &engine->manifest, manifest);
     engine->manifest = *manifest;
+    if (manifest->foreign)
+        engine->manifest.trace_level = TRACE_LEVEL_NEWEST;
     return engine->sink.manifest ? engine->sink.manifest(engine->sink.context, &engine->manifest)
                                  : 0;
 }
@@ -111,6 +123,8 @@ static void count_read_error(struct engine_stats *stats, const struct frame_note
 static int take_note(struct engine *engine, const struct frame_note *note)
 {
     enum file_scope scope = file_kinds[note->id.kind].scope;
+    if (note->kind == NOTE_GAP)
+        return 0;
     if (note->kind == NOTE_ERROR)
         count_read_error(&engine->stats, note);
     if (scope == SCOPE_PROCESS || scope == SCOPE_THREAD || scope == SCOPE_DESCRIPTOR)
@@ -119,9 +133,43 @@ static int take_note(struct engine *engine, const struct frame_note *note)
         cgroups_note(&engine->cgroups, note);
     else if (measured_has_kind(note->id.kind))
         measured_note(&engine->measured, note);
+    else if (scope == SCOPE_MACHINE && note_keeps_file(note, &engine->manifest))
+        machine_keep(engine->machine, note->id.kind);
     else if (scope == SCOPE_MACHINE && (note->kind == NOTE_GONE || note->kind == NOTE_ERROR))
         machine_forget(engine->machine, BIT(note->id.kind));
     return 0;
+}
+
+static void count_risen_kill_counters(struct engine *engine, const struct frame_changes *sample)
+{
+    for (size_t i = 0; i < sample->machine.counter_count; i++) {
+        const struct machine_counter *counter = &sample->machine.counters[i];
+        if (counter->metric != METRIC_MACHINE_OOM_KILL)
+            continue;
+        engine->stats.kills += engine->has_oom_kills && counter->value > engine->oom_kills;
+        engine->has_oom_kills = true;
+        engine->oom_kills = counter->value;
+    }
+    for (size_t i = 0; i < sample->cgroups.changed_count; i++) {
+        const struct cgroup *cgroup = sample->cgroups.changed[i];
+        engine->stats.kills +=
+            !cgroup->announce &&
+            (metric_has_changed(&cgroup->counters, METRIC_CGROUP_EVENTS_OOM_KILL) ||
+             metric_has_changed(&cgroup->counters, METRIC_CGROUP_LOCAL_OOM_KILL));
+    }
+}
+
+static int tell_gap(struct engine *engine, const struct frame *frame)
+{
+    struct gap gap;
+    if (!gap_finder_take_frame(&engine->gaps, &engine->manifest, frame, &gap))
+        return 0;
+    int result = 0;
+    if (gap.cause == GAP_REBOOT && frame->kind == FRAME_KEY) {
+        process_table_end_all(engine->processes);
+        result = tracing_restart(engine->tracing);
+    }
+    return result == 0 && engine->sink.gap ? engine->sink.gap(engine->sink.context, &gap) : result;
 }
 
 static void count_frame(struct engine_stats *stats, const struct frame_changes *sample)
@@ -139,7 +187,11 @@ static int commit(void *context, const struct frame *frame)
     struct engine *engine = context;
     bool is_key = frame->kind == FRAME_KEY;
     struct frame_changes sample = {.frame = frame, .kill_sources = kernel_log_sources(engine->log)};
-    int result = 0;
+    if (engine->manifest.kernel_log)
+        sample.kill_sources |= 1U << KILL_SOURCE_KERNEL_LOG;
+    tracing_describe(engine->tracing, &sample);
+    uint64_t traced_kills = engine->stats.ftrace.kills;
+    int result = tell_gap(engine, frame);
     for (size_t i = 0; i < frame->note_count && result == 0; i++)
         result = take_note(engine, &frame->notes[i]);
     if (is_key || frame->complete)
@@ -161,8 +213,11 @@ static int commit(void *context, const struct frame *frame)
         result = kernel_log_commit(engine->log, frame);
     if (result == 0)
         result = tracing_commit(engine->tracing, &sample);
-    if (result == 0)
+    if (result == 0) {
         count_frame(&engine->stats, &sample);
+        count_risen_kill_counters(engine, &sample);
+        engine->stats.kills += engine->stats.ftrace.kills - traced_kills;
+    }
     process_table_end_frame(engine->processes);
     cgroups_end_frame(&engine->cgroups);
     return result;

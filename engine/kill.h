@@ -72,6 +72,7 @@ struct kill {
     enum kill_kind kind;
     enum kill_source source;
     bool is_unconfirmed; // mark_victim alone, which also fires for a task that was already exiting
+    bool is_unselected;  // the victim is outside the recording's selection
 
     int32_t pid; // 0 if none is named. From a log, it is of the first PID namespace
     uint64_t forked_at_ns;

@@ -186,6 +186,11 @@ void machine_forget(struct machine *machine, uint64_t kinds)
     file_set_forget(&machine->files, kinds);
 }
 
+void machine_keep(struct machine *machine, enum file_kind kind)
+{
+    machine->files.fresh |= file_kind_bit(kind);
+}
+
 static bool is_current(const struct machine *machine, enum file_kind file, uint64_t version)
 {
     return file_set_has(&machine->files, file) && version == machine->versions[file];
@@ -204,6 +209,7 @@ static size_t view_counters(struct machine *machine, uint64_t trace_level, bool 
                 .source = metric == METRIC_MACHINE_FORKS ? MACHINE_FORKS : MACHINE_MEMINFO,
                 .metric = metric,
                 .changed = is_key || !slot->reported || slot->reported_value != slot->value,
+                .first = is_key || !slot->reported,
                 .is_quiet = info->level > trace_level,
                 .value = slot->value,
             };

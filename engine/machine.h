@@ -15,6 +15,9 @@ MUST_CHECK int machine_file(struct machine *machine, const struct manifest *mani
 // Forgets the kinds in the mask, unless the open frame brought them.
 void machine_forget(struct machine *machine, uint64_t kinds);
 
+// Counts the file as brought by the open frame, with its old bytes.
+void machine_keep(struct machine *machine, enum file_kind kind);
+
 // The view is valid until the next call.
 MUST_CHECK int machine_commit(struct machine *machine, uint64_t trace_level, bool is_key,
                               struct machine_view *view);

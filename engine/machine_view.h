@@ -16,6 +16,7 @@ struct machine_counter {
     enum machine_source source;
     enum metric metric;
     bool changed;
+    bool first;    // absent before, or at a key frame
     bool is_quiet; // above the trace level
     int64_t value;
 };

@@ -1,11 +1,10 @@
 subdir('ftrace')
 
 engine_sources = files(
-  'cgroup_figures.c', 'cgroups.c', 'sources/measured.c', 'sources/open_files.c',
-  'engine.c', 'frequencies.c', 'kill.c', 'machine.c', 'metrics.c', 'process_commit.c',
-  'process_table.c', 'state_metrics.c', 'state_files.c', 'state_identity.c', 'time_cache.c',
-  'sink_tee.c',
-  'kernel_log.c', 'state_figures.c',
+  'cgroup_figures.c', 'cgroups.c', 'engine.c', 'frequencies.c', 'gap.c', 'kernel_log.c', 'kill.c',
+  'machine.c', 'metrics.c', 'process_commit.c', 'process_table.c', 'selection.c', 'sink_tee.c',
+  'sources/measured.c', 'sources/open_files.c', 'state_figures.c', 'state_files.c',
+  'state_identity.c', 'state_metrics.c', 'subjects.c', 'time_cache.c',
 )
 
 engine_deps = [frame_dep, libxxhash]

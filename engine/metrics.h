@@ -48,6 +48,7 @@ enum metric_source {
     FROM_PRESSURE,
     FROM_CPU_TIMES,
     FROM_SOCKSTAT,
+    FROM_SAMPLE,
     FROM_FTRACE,
     FROM_HISTORY,
 };

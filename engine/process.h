@@ -63,6 +63,7 @@ struct process {
     bool has_ppid;
     bool has_uid;
     bool is_kthread;
+    bool is_unselected;    // outside the selection, and read only because an event mentioned it
     bool is_zombie;        // every thread has exited
     bool is_unexeced_fork; // it still runs its parent's program, and may share its pages
     bool has_wait_status;  // a zombie's, where we may see it and it is not 0

@@ -1,6 +1,8 @@
 // Closes a frame: which processes ended, and what changed in the others.
 #include "engine/process_table_private.h"
 
+#include "engine/selection.h"
+
 #include <stdlib.h>
 
 static void forget_descriptors(struct process_state *record, uint64_t kinds)
@@ -9,12 +11,12 @@ static void forget_descriptors(struct process_state *record, uint64_t kinds)
         file_set_forget(&descriptor->files, kinds);
 }
 
-static void forget_process(struct process_state *record)
+static void forget_process(struct process_state *record, uint64_t kinds)
 {
-    file_set_forget(&record->files, ALL_FILES);
-    forget_descriptors(record, ALL_FILES);
+    file_set_forget(&record->files, kinds);
+    forget_descriptors(record, kinds);
     IDMAP_FOR_EACH (struct thread_state, thread, &record->view.threads)
-        file_set_forget(&thread->files, ALL_FILES);
+        file_set_forget(&thread->files, kinds);
 }
 
 static void remove_thread(struct process_table *table, struct process_state *record,
@@ -48,7 +50,7 @@ static int settle(struct process_table *table, struct process_state *record,
                   const struct frame *frame)
 {
     if (record->ended || frame->kind == FRAME_KEY || frame->complete)
-        forget_process(record);
+        forget_process(record, record->ended ? ALL_FILES : ~record->standing);
 
     struct process *view = &record->view;
     uint64_t start_ns = 0;
@@ -57,7 +59,7 @@ static int settle(struct process_table *table, struct process_state *record,
     bool is_key = frame->kind == FRAME_KEY;
     bool reused = start_ns != view->key.start_ns && (is_key || (has_start && view->has_start));
     if (record->reported && reused)
-        forget_process(record);
+        forget_process(record, ALL_FILES);
     drop_what_is_void(table, record);
 
     if (record->reported && (record->ended || reused || !state_is_reportable(record))) {
@@ -98,8 +100,30 @@ static int update_threads(struct process_table *table, struct process_state *rec
     return 0;
 }
 
-static int update(struct process_table *table, struct process_state *record, bool is_key)
+// Between samples the recorder also reads strangers, so that the trace has their names.
+static void update_selection(const struct process_table *table, struct process_state *record,
+                             const struct frame *frame)
 {
+    struct process *view = &record->view;
+    const struct manifest *manifest = table->manifest;
+    if (!view->is_new && !view->is_unselected)
+        return;
+    view->is_unselected = false;
+    if (!manifest->selection[0] || (frame->kind != FRAME_EXTRA && record->files.fresh))
+        return;
+    const struct process_state *parent = idmap_find(&table->records, (uint64_t)view->ppid);
+    bool has_selected_parent =
+        parent && parent != record && parent->reported && !parent->view.is_unselected;
+    view->is_unselected =
+        !(has_selected_parent && selection_follows_forks(manifest)) &&
+        !selection_names_task(manifest, view->key.pid, view->ppid, buffer_slice(&view->name),
+                              buffer_slice(&view->arguments), buffer_slice(&view->cgroup));
+}
+
+static int update(struct process_table *table, struct process_state *record,
+                  const struct frame *frame)
+{
+    bool is_key = frame->kind == FRAME_KEY;
     bool restate = is_key || !record->reported;
     record->view.is_new = !record->reported;
     record->reported = true;
@@ -111,6 +135,7 @@ static int update(struct process_table *table, struct process_state *record, boo
         descriptor->view.has_path = has_path;
     }
     int result = state_update_identity(record, restate);
+    update_selection(table, record, frame);
     if (result == 0)
         result = update_threads(table, record, restate);
     if (result == 0)
@@ -177,7 +202,7 @@ int process_table_commit(struct process_table *table, struct frame_changes *samp
     if (result == 0)
         result = frequencies_fix(&table->frequencies, table->manifest->cpus, &sample->frequencies);
     for (size_t i = 0; i < table->touched.count && result == 0; i++)
-        result = update(table, table->touched.items[i], is_key);
+        result = update(table, table->touched.items[i], frame);
 
     sample->gone = table->gone.items;
     sample->gone_count = table->gone.count;
@@ -192,7 +217,7 @@ void process_table_end_frame(struct process_table *table)
     for (size_t i = 0; i < table->touched.count; i++) {
         struct process_state *record = table->touched.items[i];
         record->touched = record->ended = record->fd_folder_gone = record->gpu_closed = false;
-        record->files.fresh = 0;
+        record->files.fresh = record->standing = 0;
         record->view.smaps_read_ns = record->view.stuck_since_ns = 0;
         IDMAP_FOR_EACH (struct descriptor_state, descriptor, &record->view.descriptors)
             descriptor->files.fresh = 0;

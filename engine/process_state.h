@@ -6,6 +6,7 @@
 #include "engine/process.h"
 #include "frame/frame.h"
 #include "parsers/fdinfo.h"
+#include "parsers/io.h"
 #include "parsers/measured.h"
 #include "parsers/stat.h"
 #include "parsers/status.h"
@@ -66,9 +67,11 @@ struct process_state {
     int64_t oom_score_adj;
     int64_t oom_score;
     uint64_t fd_entries;
+    struct proc_io *io;        // NULL until one arrives
     struct smaps_files *smaps; // NULL until one arrives
 
     // What the open frame did.
+    uint64_t standing; // kinds of file that could not be read, and whose old bytes stand
     bool touched;
     bool ended; // the pid's earlier process is gone
     bool fd_folder_gone;
@@ -79,7 +82,7 @@ struct process_state {
     uint64_t program_mark;
 };
 
-// record_files.c. Each gives -EINVAL with `error` for a malformed file, and -E2BIG past a limit.
+// state_files.c. Each gives -EINVAL with `error` for a malformed file, and -E2BIG past a limit.
 MUST_CHECK int state_take_process_file(struct process_state *record,
                                        const struct manifest *manifest, enum file_kind kind,
                                        struct slice bytes, struct parse_error *error);
@@ -95,7 +98,7 @@ void process_state_done(void *value);
 MUST_CHECK int state_take_figures(struct process_state *record, struct slice bytes,
                                   struct parse_error *error);
 
-// record_identity.c. With `restate`, everything counts as changed.
+// state_identity.c. With `restate`, everything counts as changed.
 MUST_CHECK int namespace_ids_assign(struct namespace_ids *to, const int32_t *ids, size_t count);
 bool state_is_reportable(const struct process_state *record);
 bool state_start_ns(const struct process_state *record, const struct manifest *manifest,
@@ -105,7 +108,7 @@ MUST_CHECK int state_update_thread(struct thread_state *thread, bool restate);
 void state_update_mappings(struct process_state *record, const struct manifest *manifest,
                            bool restate);
 
-// record_counters.c
+// state_metrics.c
 bool status_has(const struct status_figures *status, enum status_field field);
 MUST_CHECK int state_update_counters(struct process_state *record, const struct manifest *manifest,
                                      bool restate);

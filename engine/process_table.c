@@ -1,5 +1,7 @@
 #include "engine/process_table_private.h"
 
+#include "engine/notes.h"
+
 #include <stdlib.h>
 
 struct process_table *process_table_new(const struct manifest *manifest, struct failure *failure)
@@ -139,17 +141,28 @@ static void forget_path(struct process_state *record, const struct file_id *id)
     }
 }
 
+void process_table_end_all(struct process_table *table)
+{
+    IDMAP_FOR_EACH (struct process_state, record, &table->records)
+        record->ended = true;
+}
+
 int process_table_note(struct process_table *table, const struct frame_note *note)
 {
     struct process_state *record = idmap_find(&table->records, (uint64_t)note->id.pid);
     if (!record)
         return 0;
-    if (note->kind == NOTE_GONE || note->kind == NOTE_ERROR) {
+    if (note->kind == NOTE_STUCK)
+        record->view.stuck_since_ns = MAX(note->value, 1);
+    if (note_keeps_file(note, table->manifest)) {
+        // A recorder that cannot read these does not try the others.
+        enum file_kind kind = note->id.kind;
+        bool is_first = kind == FILE_PROCESS || kind == FILE_STAT || kind == FILE_STATUS;
+        record->standing |= is_first ? ALL_FILES : file_kind_bit(kind);
+    } else if (note->kind == NOTE_GONE || note->kind == NOTE_ERROR) {
         forget_path(record, &note->id);
     } else if (note->kind == NOTE_READ_AT) {
         record->view.smaps_read_ns = note->value;
-    } else if (note->kind == NOTE_STUCK) {
-        record->view.stuck_since_ns = MAX(note->value, 1);
     } else if (note->id.kind == FILE_FD_FOLDER) {
         record->fd_entries = note->value;
         file_set_arrive(&record->files, FILE_FD_FOLDER, true);

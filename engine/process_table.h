@@ -13,6 +13,9 @@ MUST_CHECK int process_table_file(struct process_table *table, const struct file
                                   struct slice bytes, struct parse_error *error);
 MUST_CHECK int process_table_note(struct process_table *table, const struct frame_note *note);
 
+// For the key frame after a reboot, in which a pid and a start time may both recur.
+void process_table_end_all(struct process_table *table);
+
 // Fills in the process part of `sample`, which holds until process_table_end_frame.
 MUST_CHECK int process_table_commit(struct process_table *table, struct frame_changes *sample);
 

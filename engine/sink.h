@@ -21,6 +21,7 @@ struct frame_changes {
     struct mount_view mounts;
     const struct command_outcome *command; // NULL but in the frame that brings it
     uint32_t kill_sources; // a bit for each kill_source that would name an OOM or low-memory kill
+    bool traces_ends;      // ftrace tells when a process is freed
     struct frequency_table_view frequencies; // empty unless it is to be announced
 };
 
@@ -31,6 +32,7 @@ struct derived_counter {
     const char *counter; // its name
     int64_t value;
     bool of_process;       // false for the machine's
+    bool is_unselected;    // the process is outside the recording's selection
     int32_t pid;           // the process; its tid where no source gave the process
     int32_t tid;           // not 0 for a thread's counter
     uint64_t forked_at_ns; // 0 unless the trace holds the process's birth; tells reuses apart
@@ -55,8 +57,8 @@ struct sink {
     int (*sample)(void *context, const struct frame_changes *sample); // for every frame
     int (*ftrace)(void *context, const struct ftrace_batch *batch);
     int (*derived)(void *context, const struct derived_counter *counter);
-    int (*kill)(void *context, const struct kill *kill);
-    int (*end)(void *context, const struct process_end *end); // needs `derived` or `kill`
+    int (*kill)(void *context, const struct kill *kill);      // those from ftrace need `derived`
+    int (*end)(void *context, const struct process_end *end); // needs `derived`
     int (*finish)(void *context);
     void *context;
 };

@@ -121,6 +121,10 @@ static int reduce_process_file(struct process_state *record, const struct manife
         return oom_score_parse(bytes, &record->oom_score, error);
     case FILE_PROCESS_FIGURES:
         return state_take_figures(record, bytes, error);
+    case FILE_IO:
+        if (!record->io)
+            record->io = calloc(1, sizeof *record->io);
+        return record->io ? io_parse(bytes, record->io, error) : -ENOMEM;
     case FILE_SMAPS_ROLLUP:
     case FILE_SMAPS:
         return take_smaps(record, manifest, kind, bytes, error);
@@ -227,6 +231,7 @@ void process_state_done(void *value)
     buffer_done(&record->cmdline);
     buffer_done(&record->exe);
     buffer_done(&record->cgroup);
+    free(record->io);
     if (record->smaps) {
         free(record->smaps->mappings.list.items);
         buffer_done(&record->smaps->mappings.paths);

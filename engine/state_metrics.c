@@ -195,6 +195,8 @@ int state_update_counters(struct process_state *record, const struct manifest *m
     set_memory(&now, record, manifest);
     set_activity(&now, record, manifest);
     set_smaps(&now, record);
+    if (file_set_has(&record->files, FILE_IO))
+        set_fields(&now, FROM_IO, record->io->present, record->io->values, 1);
     set_descriptor_count(&now, record, manifest);
     if (file_set_has(&record->files, FILE_OOM_SCORE_ADJ))
         metric_set(&now, METRIC_OOM_SCORE_ADJ, record->oom_score_adj);

@@ -6,6 +6,7 @@
 
 struct ftrace_totals {
     uint64_t events;
+    uint64_t kills;
     uint64_t lost_events;
     uint64_t losses; // gaps, whether or not the kernel gave their size
     uint64_t bad_pages;
@@ -23,6 +24,7 @@ struct engine_stats {
     uint64_t processes; // ever seen
     uint64_t live_processes;
     uint64_t skipped_ticks;
+    uint64_t kills; // signs of one, from any source: a kill may count more than once
     uint64_t denied[FILE_KIND_COUNT]; // reads refused for want of permission
     uint64_t unreadable_files;        // for any other reason, size included
     char first_unreadable_path[FILE_PATH_SIZE];

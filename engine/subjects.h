@@ -14,6 +14,11 @@ struct cgroup {
     struct metric_values counters; // the METRIC_CGROUP_ rows, through metric_get
 };
 
+// The metrics that are absent because they are not set, not because they are unknown.
+#define CGROUP_LIMIT_SLOTS                                                                         \
+    (BIT(metric_slot(METRIC_CGROUP_MAX)) | BIT(metric_slot(METRIC_CGROUP_HIGH)) |                  \
+     BIT(metric_slot(METRIC_CGROUP_SWAP_MAX)))
+
 // Each list is in order of id. Flags hold only in `changed`.
 struct cgroup_changes {
     const struct cgroup *const *gone; // as they last were; before `changed`, which may reuse a path
@@ -32,11 +37,20 @@ struct mount {
     int64_t size_bytes; // 0 if it has no limit
 };
 
+// Its figures as the METRIC_MOUNT_ rows.
+struct metric_values mount_values(const struct mount *mount);
+
 // Every tmpfs that is known, changed or not.
 struct mount_view {
     const struct mount *all;
     size_t count;
 };
+
+// The signal that ended a process, by Linux's wait status; 0 if it exited.
+static inline int32_t wait_status_signal(int32_t wait_status)
+{
+    return wait_status & 0x7f;
+}
 
 // What waiting for COMMAND gave.
 struct command_outcome {

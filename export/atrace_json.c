@@ -19,6 +19,8 @@ struct identity {
 struct atrace_json {
     struct json *json;
     uint64_t ticks_per_s;
+    uint64_t trace_level;
+    const char *gap_cause; // NULL unless the next snapshot follows a gap
     bool started;
     struct idmap identities; // by pid
 };
@@ -181,6 +183,14 @@ static int on_manifest(void *context, const struct manifest *manifest)
 {
     struct atrace_json *dump = context;
     dump->ticks_per_s = manifest->ticks_per_s;
+    dump->trace_level = manifest->trace_level;
+    return 0;
+}
+
+static int on_gap(void *context, const struct gap *gap)
+{
+    struct atrace_json *dump = context;
+    dump->gap_cause = dump->trace_level >= 1 ? gap_cause_names[gap->cause] : NULL;
     return 0;
 }
 
@@ -198,6 +208,9 @@ static int on_sample(void *context, const struct frame_changes *sample)
     start_once(dump, sample->frame->start_ns);
     json_object_open(dump->json, NULL);
     write_time(dump->json, "ts", sample->frame->start_ns);
+    if (dump->gap_cause)
+        json_string(dump->json, "after_gap", dump->gap_cause);
+    dump->gap_cause = NULL;
     json_object_open(dump->json, "memdump");
     IDMAP_FOR_EACH (const struct process, process, sample->processes)
         if (!process->is_kthread && !process->is_zombie)
@@ -257,6 +270,9 @@ void atrace_json_free(struct atrace_json *dump)
 
 struct sink atrace_json_sink(struct atrace_json *dump)
 {
-    return (struct sink){
-        .manifest = on_manifest, .sample = on_sample, .finish = on_finish, .context = dump};
+    return (struct sink){.manifest = on_manifest,
+                         .gap = on_gap,
+                         .sample = on_sample,
+                         .finish = on_finish,
+                         .context = dump};
 }

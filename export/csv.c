@@ -12,6 +12,8 @@ struct csv {
     struct output output;
     struct buffer line;
     struct buffer text;
+    bool has_header;
+    uint64_t trace_level;
 };
 
 struct csv *csv_new(struct output output)
@@ -80,23 +82,49 @@ static int write_row(void *context, const struct counter_row *row)
     csv->line.size = 0;
     if (buffer_printf(&csv->line, "%" PRIu64 ",", row->ts_ns) < 0 || put_id(csv, row->pid) < 0 ||
         put_text(csv, row->name) < 0 || put_text(csv, slice_of(row->counter)) < 0 ||
-        buffer_printf(&csv->line, "%" PRId64 ",", row->value) < 0 || put_id(csv, row->tid) < 0 ||
-        put_id(csv, row->cpu) < 0 ||
-        buffer_append(&csv->line, row->from_ftrace ? SLICE("ftrace\n") : SLICE("proc\n")) < 0)
+        (row->is_unset ? put_id(csv, NO_ID)
+                       : buffer_printf(&csv->line, "%" PRId64 ",", row->value)) < 0 ||
+        put_id(csv, row->tid) < 0 || put_id(csv, row->cpu) < 0 ||
+        buffer_append(&csv->line, slice_of(row->source)) < 0 ||
+        buffer_append(&csv->line, SLICE("\n")) < 0)
         return -ENOMEM;
     return output_write(csv->output, buffer_slice(&csv->line));
 }
 
 static int take_manifest(void *context, const struct manifest *manifest)
 {
-    (void)manifest;
-    return output_write(((struct csv *)context)->output, SLICE(HEADER));
+    struct csv *csv = context;
+    csv->trace_level = manifest->trace_level;
+    if (csv->has_header)
+        return 0;
+    csv->has_header = true;
+    return output_write(csv->output, SLICE(HEADER));
+}
+
+static struct row_writer writer_of(struct csv *csv)
+{
+    return (struct row_writer){write_row, csv, csv->trace_level};
+}
+
+static int take_gap(void *context, const struct gap *gap)
+{
+    struct csv *csv = context;
+    struct counter_row row = {.ts_ns = gap->from_ns,
+                              .pid = NO_ID,
+                              .tid = NO_ID,
+                              .cpu = NO_ID,
+                              .name = slice_of(gap_cause_names[gap->cause]),
+                              .counter = "gap",
+                              .value = (int64_t)(gap->to_ns - gap->from_ns),
+                              .is_unset = gap->to_ns < gap->from_ns,
+                              .source = "recorder"};
+    return csv->trace_level >= 1 ? write_row(csv, &row) : 0;
 }
 
 static int take_sample(void *context, const struct frame_changes *sample)
 {
-    struct row_writer writer = {write_row, context};
-    int result = rows_of_machine(writer, sample);
+    struct row_writer writer = writer_of(context);
+    int result = rows_of_other_subjects(writer, sample);
     for (size_t i = 0; i < sample->changed_count && result == 0; i++)
         result = rows_of_process(writer, sample->frame, sample->changed[i]);
     return result;
@@ -104,12 +132,14 @@ static int take_sample(void *context, const struct frame_changes *sample)
 
 static int take_derived(void *context, const struct derived_counter *derived)
 {
-    struct counter_row row = row_of_derived(derived);
-    return write_row(context, &row);
+    return row_of_derived(writer_of(context), derived);
 }
 
 struct sink csv_sink(struct csv *csv)
 {
-    return (struct sink){
-        .manifest = take_manifest, .sample = take_sample, .derived = take_derived, .context = csv};
+    return (struct sink){.manifest = take_manifest,
+                         .gap = take_gap,
+                         .sample = take_sample,
+                         .derived = take_derived,
+                         .context = csv};
 }

@@ -52,6 +52,17 @@ static int write_event(struct json *json, const struct event *event)
     return close_line(json);
 }
 
+// The kernel's event is on the waker; this line is on the woken thread.
+static int write_wakeup(struct json *json, const struct event *event)
+{
+    open_cpu_line(json, "wakeup", event->ts_ns, event->cpu);
+    json_int(json, "tid", event_subject(event));
+    json_text(json, "name", event_text(event, SLICE("comm")));
+    json_int(json, "waker_tid", event->tid);
+    json_string(json, "kind", event->type->name);
+    return close_line(json);
+}
+
 static int write_statistics(struct json *json, const struct ftrace_batch *batch,
                             const struct cpu_statistics *statistics)
 {
@@ -65,8 +76,12 @@ static int write_statistics(struct json *json, const struct ftrace_batch *batch,
 int ftrace_json_write(struct json *json, const struct ftrace_batch *batch)
 {
     int result = 0;
-    for (size_t i = 0; i < batch->event_count && result == 0; i++)
+    for (size_t i = 0; i < batch->event_count && result == 0; i++) {
         result = write_event(json, &batch->events[i]);
+        if (result == 0 && batch->events[i].role == ROLE_WAKEUP &&
+            batch->manifest->trace_level >= 1)
+            result = write_wakeup(json, &batch->events[i]);
+    }
     for (size_t i = 0; i < batch->statistics_count && result == 0; i++)
         result = write_statistics(json, batch, &batch->statistics[i]);
     return result;

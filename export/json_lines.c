@@ -3,6 +3,7 @@
 #include "export/counter_rows.h"
 #include "export/fields.h"
 #include "export/ftrace_json.h"
+#include "export/subjects_json.h"
 
 static void open_process_line(struct json *json, const char *type, const struct frame *frame,
                               const struct process *process)
@@ -14,24 +15,33 @@ static void open_process_line(struct json *json, const char *type, const struct 
 static int write_row(void *context, const struct counter_row *row)
 {
     struct json *json = context;
-    open_line(json, "counter", row->ts_ns);
-    if (row->pid == NO_ID) {
+    open_line(json, row->is_unset ? "unset" : "counter", row->ts_ns);
+    if (row->pid == NO_ID)
         json_null(json, "pid");
-        json_null(json, "name");
-    } else {
+    else
         json_int(json, "pid", row->pid);
+    if (row->pid == NO_ID && !row->subject_key)
+        json_null(json, "name");
+    else
         json_text(json, "name", row->name);
-    }
-    json_string(json, "counter", row->counter);
-    json_int(json, "value", row->value);
+    if (row->subject_key)
+        json_text(json, row->subject_key, row->name);
+    json_string(json, row->is_unset ? "limit" : "counter", row->counter);
+    if (!row->is_unset)
+        json_int(json, "value", row->value);
     if (row->tid != NO_ID)
         json_int(json, "tid", row->tid);
     if (row->cpu != NO_ID)
         json_int(json, "cpu", row->cpu);
     if (row->read_ns != 0)
         json_uint(json, "read_ns", row->read_ns);
-    json_string(json, "source", row->from_ftrace ? "ftrace" : "proc");
+    json_string(json, "source", row->source);
     return close_line(json);
+}
+
+static struct row_writer writer_of(const struct json_lines *lines)
+{
+    return (struct row_writer){write_row, lines->json, lines->trace_level};
 }
 
 static void put_ids(struct json *json, const char *key, const struct namespace_ids *ids)
@@ -44,9 +54,10 @@ static void put_ids(struct json *json, const char *key, const struct namespace_i
     json_array_close(json);
 }
 
-static int write_identity(struct json *json, const struct frame *frame,
+static int write_identity(const struct json_lines *lines, const struct frame *frame,
                           const struct process *process)
 {
+    struct json *json = lines->json;
     open_process_line(json, "process", frame, process);
     if (process->has_name)
         json_text(json, "name", buffer_slice(&process->name));
@@ -64,6 +75,8 @@ static int write_identity(struct json *json, const struct frame *frame,
     put_ids(json, "nspid", &process->nspid);
     json_bool(json, "kernel_thread", process->is_kthread);
     json_bool(json, "zombie", process->is_zombie);
+    if (lines->trace_level >= 1 && process->has_wait_status)
+        json_wait_status(json, process->wait_status);
     return close_line(json);
 }
 
@@ -78,43 +91,53 @@ static int write_thread(struct json *json, const struct frame *frame, const stru
     return close_line(json);
 }
 
-static int write_descriptor(struct json *json, const struct frame *frame,
+static int write_descriptor(const struct json_lines *lines, const struct frame *frame,
                             const struct process *process, const struct descriptor *descriptor)
 {
+    struct json *json = lines->json;
     open_process_line(json, "fd", frame, process);
     json_int(json, "fd", descriptor->fd);
     json_text(json, "path", buffer_slice(&descriptor->path));
+    if (descriptor->has_size)
+        json_int(json, "size_bytes", descriptor->size_bytes);
     return close_line(json);
 }
 
-static int write_mapping(struct json *json, const struct frame *frame,
+static int write_mapping(const struct json_lines *lines, const struct frame *frame,
                          const struct process *process, const struct smaps_mapping *mapping)
 {
+    struct json *json = lines->json;
     open_process_line(json, "mapping", frame, process);
     put_range(json, "range", mapping);
     json_string(json, "permissions", mapping->permissions);
     json_text(json, "path", mapping->path);
-    for (enum smaps_field field = 0; field < SMAPS_FIRST_LENIENT; field++)
+    enum smaps_field end = lines->trace_level >= 1 ? SMAPS_FIELD_COUNT : SMAPS_FIRST_LENIENT;
+    for (enum smaps_field field = 0; field < end; field++)
         if (mapping->usage.present & BIT(field))
             json_uint(json, smaps_fields[field].name, mapping->usage.kb[field]);
     return close_line(json);
 }
 
-static int write_process(struct json *json, const struct frame *frame,
+static int write_process(const struct json_lines *lines, const struct frame *frame,
                          const struct process *process)
 {
-    int result = process->announce ? write_identity(json, frame, process) : 0;
+    struct json *json = lines->json;
+    int result = process->announce ? write_identity(lines, frame, process) : 0;
     IDMAP_FOR_EACH (const struct thread, thread, &process->threads)
         if (result == 0 && thread->announce)
             result = write_thread(json, frame, process, thread);
     IDMAP_FOR_EACH (const struct descriptor, descriptor, &process->descriptors)
         if (result == 0 && descriptor->changed)
-            result = write_descriptor(json, frame, process, descriptor);
+            result = write_descriptor(lines, frame, process, descriptor);
+    if (result == 0 && process->stuck_since_ns) {
+        open_process_line(json, "stuck", frame, process);
+        json_uint(json, "since_ns", process->stuck_since_ns);
+        result = close_line(json);
+    }
     const struct mappings *mappings = &process->mappings;
     for (size_t i = 0; mappings->changed && i < mappings->list.count && result == 0; i++)
-        result = write_mapping(json, frame, process, &mappings->list.items[i]);
-    return result < 0 ? result
-                      : rows_of_process((struct row_writer){write_row, json}, frame, process);
+        result = write_mapping(lines, frame, process, &mappings->list.items[i]);
+    return result < 0 ? result : rows_of_process(writer_of(lines), frame, process);
 }
 
 static int write_sample(struct json *json, const struct frame *frame)
@@ -129,9 +152,22 @@ static int write_sample(struct json *json, const struct frame *frame)
     return close_line(json);
 }
 
+static int take_manifest(void *context, const struct manifest *manifest)
+{
+    ((struct json_lines *)context)->trace_level = manifest->trace_level;
+    return 0;
+}
+
+static int take_gap(void *context, const struct gap *gap)
+{
+    const struct json_lines *lines = context;
+    return lines->trace_level >= 1 ? gap_json_write(lines->json, gap) : 0;
+}
+
 static int take_sample(void *context, const struct frame_changes *sample)
 {
-    struct json *json = context;
+    const struct json_lines *lines = context;
+    struct json *json = lines->json;
     const struct frame *frame = sample->frame;
     int result = frame->kind == FRAME_EXTRA ? 0 : write_sample(json, frame);
     for (size_t i = 0; i < sample->gone_count && result == 0; i++) {
@@ -140,40 +176,37 @@ static int take_sample(void *context, const struct frame_changes *sample)
         result = close_line(json);
     }
     if (result == 0)
-        result = rows_of_machine((struct row_writer){write_row, json}, sample);
+        result = cgroups_json_write(json, sample);
+    if (result == 0)
+        result = rows_of_other_subjects(writer_of(lines), sample);
     for (size_t i = 0; i < sample->changed_count && result == 0; i++)
-        result = write_process(json, frame, sample->changed[i]);
-    return result;
+        result = write_process(lines, frame, sample->changed[i]);
+    return result < 0 ? result : command_json_write(json, sample);
 }
 
 static int take_ftrace(void *context, const struct ftrace_batch *batch)
 {
-    return ftrace_json_write(context, batch);
+    return ftrace_json_write(((struct json_lines *)context)->json, batch);
 }
 
 static int take_derived(void *context, const struct derived_counter *derived)
 {
-    struct counter_row row = row_of_derived(derived);
-    return write_row(context, &row);
+    return row_of_derived(writer_of(context), derived);
 }
 
 static int take_kill(void *context, const struct kill *kill)
 {
-    struct json *json = context;
-    open_line(json, "kill", kill->ts_ns);
-    json_int(json, "pid", kill->pid);
-    json_text(json, "name", kill->name);
-    json_string(json, "killer", killer_table[kill->kind].word);
-    if (kill->has_rss)
-        json_int(json, "rss_bytes", kill->rss_bytes);
-    return close_line(json);
+    const struct json_lines *lines = context;
+    return kill_json_write(lines->json, kill, lines->trace_level);
 }
 
-struct sink json_lines_sink(struct json *json)
+struct sink json_lines_sink(struct json_lines *lines)
 {
-    return (struct sink){.sample = take_sample,
+    return (struct sink){.manifest = take_manifest,
+                         .gap = take_gap,
+                         .sample = take_sample,
                          .ftrace = take_ftrace,
                          .derived = take_derived,
                          .kill = take_kill,
-                         .context = json};
+                         .context = lines->json ? lines : NULL};
 }

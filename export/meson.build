@@ -4,6 +4,7 @@ export_sources = files(
   'csv.c',
   'ftrace_json.c',
   'json.c', 'json_quote.c',
+  'subjects_json.c',
   'json_lines.c',
   'parsed/ftrace_files.c',
   'parsed/machine_files.c',

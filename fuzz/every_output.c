@@ -27,7 +27,7 @@ struct outputs {
     struct buffer products[PRODUCT_COUNT];
 
     struct perfetto *perfetto;
-    struct json *json;
+    struct json_lines lines;
     struct csv *csv;
     struct atrace_json *atrace_json;
     struct history history;
@@ -67,10 +67,10 @@ static struct output output_of(struct outputs *outputs, enum product product)
 
 static struct sink open_every_sink(struct outputs *outputs, struct sink checker)
 {
-    outputs->json = json_new(output_of(outputs, PRODUCT_JSON_LINES));
+    outputs->lines.json = json_new(output_of(outputs, PRODUCT_JSON_LINES));
     outputs->csv = csv_new(output_of(outputs, PRODUCT_CSV));
     outputs->atrace_json = atrace_json_new(output_of(outputs, PRODUCT_ATRACE_JSON));
-    REQUIRE(outputs->json && outputs->csv && outputs->atrace_json);
+    REQUIRE(outputs->lines.json && outputs->csv && outputs->atrace_json);
     for (size_t i = 0; i < COUNT_OF(budgets); i++) {
         struct budget budget;
         REQUIRE(budget_parse(budgets[i], &budget, &outputs->failure) == 0);
@@ -79,7 +79,7 @@ static struct sink open_every_sink(struct outputs *outputs, struct sink checker)
     const struct sink sinks[MAX_SINKS] = {
         checker,
         perfetto_sink(outputs->perfetto),
-        json_lines_sink(outputs->json),
+        json_lines_sink(&outputs->lines),
         csv_sink(outputs->csv),
         atrace_json_sink(outputs->atrace_json),
         history_sink(&outputs->history),
@@ -114,7 +114,7 @@ void outputs_free(struct outputs *outputs)
 {
     engine_free(outputs->engine);
     perfetto_free(outputs->perfetto);
-    json_free(outputs->json);
+    json_free(outputs->lines.json);
     csv_free(outputs->csv);
     atrace_json_free(outputs->atrace_json);
     history_done(&outputs->history);

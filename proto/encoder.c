@@ -2,7 +2,7 @@
 
 int encoder_write(struct encoder *encoder, Pb__TracePacket *packet)
 {
-    SET_FIELD(packet, timestamp, encoder->sample->frame->start_ns);
+    SET_FIELD(packet, timestamp, encoder->ts_ns);
     int result = encoder->arena.failed ? -ENOMEM : packet_write(&encoder->writer, packet);
     arena_reset(&encoder->arena);
     return result;

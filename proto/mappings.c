@@ -4,6 +4,7 @@
 #define PROTECTION_EXECUTE 1
 #define PROTECTION_WRITE 2
 #define PROTECTION_READ 4
+#define RECORDING_TYPE_STANDALONE 1
 
 static const struct {
     enum smaps_field figure;
@@ -19,6 +20,53 @@ static uint32_t protection_flags(const char *permissions)
     return (permissions[0] == 'r' ? PROTECTION_READ : 0U) |
            (permissions[1] == 'w' ? PROTECTION_WRITE : 0U) |
            (permissions[2] == 'x' ? PROTECTION_EXECUTE : 0U);
+}
+
+// A list is whole or empty.
+static void pack_figure(struct arena *arena, const struct mappings *mappings,
+                        enum smaps_field field, uint64_t **kb, size_t *count)
+{
+    *kb = arena_take(arena, mappings->list.count, sizeof **kb);
+    for (size_t i = 0; *kb && i < mappings->list.count; i++) {
+        if (!(mappings->list.items[i].usage.present & BIT(field)))
+            return;
+        (*kb)[i] = mappings->list.items[i].usage.kb[field];
+    }
+    *count = mappings->list.count;
+}
+
+// From version 57, Perfetto reads this in place of the entries, and only this has RSS.
+static void pack(struct arena *arena, const struct mappings *mappings, const Pb__SmapsPacket *smaps,
+                 Pb__SmapsPacket__Packed *packed)
+{
+    size_t count = smaps->n_entries;
+    packed->string_table = arena_take(arena, count + 1, sizeof *packed->string_table);
+    packed->name_id = arena_take(arena, count, sizeof *packed->name_id);
+    packed->size = arena_take(arena, count, sizeof *packed->size);
+    if (arena->failed)
+        return;
+    packed->n_name_id = packed->n_size = count;
+    packed->string_table[packed->n_string_table++] = (ProtobufCBinaryData){0, (uint8_t *)""};
+    for (size_t i = 0; i < count; i++) {
+        struct slice path = mappings->list.items[i].path;
+        if (path.size > 0 && (i == 0 || !slice_equals(path, mappings->list.items[i - 1].path)))
+            packed->string_table[packed->n_string_table++] = smaps->entries[i]->path;
+        packed->name_id[i] = path.size > 0 ? (uint32_t)packed->n_string_table - 1 : 0;
+        packed->size[i] = smaps->entries[i]->size_kb;
+    }
+#define PACK(list, field) pack_figure(arena, mappings, field, &packed->list, &packed->n_##list)
+    PACK(rss, SMAPS_RSS);
+    PACK(anonymous, SMAPS_ANONYMOUS);
+    PACK(swap, SMAPS_SWAP);
+    PACK(shared_clean, SMAPS_SHARED_CLEAN);
+    PACK(shared_dirty, SMAPS_SHARED_DIRTY);
+    PACK(private_clean, SMAPS_PRIVATE_CLEAN);
+    PACK(private_dirty, SMAPS_PRIVATE_DIRTY);
+    PACK(locked, SMAPS_LOCKED);
+    PACK(pss, SMAPS_PSS);
+    PACK(pss_dirty, SMAPS_PSS_DIRTY);
+    PACK(swap_pss, SMAPS_SWAP_PSS);
+#undef PACK
 }
 
 int mappings_write(struct encoder *encoder, const struct process *process)
@@ -43,6 +91,12 @@ int mappings_write(struct encoder *encoder, const struct process *process)
                 message_set_number(&entry->base, figures[j].field_number,
                                    mapping->usage.kb[figures[j].figure]);
         smaps.entries[smaps.n_entries++] = entry;
+    }
+    Pb__SmapsPacket__Packed packed = PB__SMAPS_PACKET__PACKED__INIT;
+    if (encoder->manifest->trace_level >= 1 && smaps.n_entries > 0) {
+        pack(arena, &process->mappings, &smaps, &packed);
+        smaps.packed_entries = &packed;
+        SET_FIELD(&smaps, recording_type, RECORDING_TYPE_STANDALONE);
     }
     Pb__TracePacket packet = PB__TRACE_PACKET__INIT;
     packet.smaps_packet = &smaps;

@@ -18,7 +18,7 @@ schema_dep = declare_dependency(
 
 proto_sources = files(
   'arena.c', 'encoder.c', 'mappings.c', 'packet.c', 'perfetto.c', 'process_stats.c',
-  'process_tree.c', 'system.c', 'tracks.c',
+  'process_tree.c', 'system.c', 'tracks.c', 'endings.c', 'incidents.c', 'subjects.c',
 )
 
 proto_deps = [engine_dep, schema_dep]

@@ -3,9 +3,10 @@
 static bool set_counters(Pb__ProcessStats__Process *entry, const struct metric_values *counters)
 {
     bool any = false;
-    for (enum metric counter = 0; counter < PROCESS_METRIC_COUNT; counter++) {
+    for (uint64_t rest = metric_values_to_export(counters); rest; rest &= rest - 1) {
+        int counter = __builtin_ctzll(rest);
         const struct metric_info *info = &metric_table[counter];
-        if (!(metric_values_to_export(counters) & BIT(counter)) || info->perfetto == 0)
+        if (info->perfetto == 0)
             continue;
         uint64_t value = (uint64_t)counters->values[counter];
         message_set_number(&entry->base, info->perfetto,
@@ -68,18 +69,32 @@ static void add_process(Pb__ProcessStats *stats, struct arena *arena, const stru
         stats->processes[stats->n_processes++] = entry;
 }
 
-int process_stats_write(struct encoder *encoder)
+int process_stats_write(struct encoder *encoder, struct process_list processes)
 {
     const struct frame_changes *sample = encoder->sample;
     Pb__ProcessStats stats = PB__PROCESS_STATS__INIT;
-    stats.processes = ARENA_POINTERS(&encoder->arena, sample->changed_count);
-    for (size_t i = 0; i < sample->changed_count; i++)
-        add_process(&stats, &encoder->arena, sample->changed[i]);
+    stats.processes = ARENA_POINTERS(&encoder->arena, processes.count);
+    for (size_t i = 0; i < processes.count; i++)
+        add_process(&stats, &encoder->arena, processes.items[i]);
     // A sample in which nothing changed still shows that it was taken, and when.
     if (stats.n_processes == 0 && sample->frame->kind == FRAME_EXTRA)
         return encoder_discard(encoder);
 
     SET_FIELD(&stats, collection_end_timestamp, sample->frame->end_ns);
+    Pb__TracePacket packet = PB__TRACE_PACKET__INIT;
+    packet.process_stats = &stats;
+    return encoder_write(encoder, &packet);
+}
+
+int process_stats_write_zeros(struct encoder *encoder, int32_t pid, uint64_t metrics)
+{
+    Pb__ProcessStats__Process entry = PB__PROCESS_STATS__PROCESS__INIT;
+    SET_FIELD(&entry, pid, pid);
+    if (!set_counters(&entry, &(struct metric_values){.changed = metrics}))
+        return 0;
+    Pb__ProcessStats stats = PB__PROCESS_STATS__INIT;
+    stats.processes = (Pb__ProcessStats__Process *[]){&entry};
+    stats.n_processes = 1;
     Pb__TracePacket packet = PB__TRACE_PACKET__INIT;
     packet.process_stats = &stats;
     return encoder_write(encoder, &packet);

@@ -59,19 +59,19 @@ static void add_thread(Pb__ProcessTree *tree, struct arena *arena, const struct 
     tree->threads[tree->n_threads++] = entry;
 }
 
-int process_tree_write(struct encoder *encoder)
+int process_tree_write(struct encoder *encoder, struct process_list processes)
 {
     const struct frame_changes *sample = encoder->sample;
     struct arena *arena = &encoder->arena;
     size_t thread_count = 0;
-    for (size_t i = 0; i < sample->changed_count; i++)
-        thread_count += sample->changed[i]->threads.count;
+    for (size_t i = 0; i < processes.count; i++)
+        thread_count += processes.items[i]->threads.count;
 
     Pb__ProcessTree tree = PB__PROCESS_TREE__INIT;
-    tree.processes = ARENA_POINTERS(arena, sample->changed_count);
+    tree.processes = ARENA_POINTERS(arena, processes.count);
     tree.threads = ARENA_POINTERS(arena, thread_count);
-    for (size_t i = 0; i < sample->changed_count; i++) {
-        const struct process *process = sample->changed[i];
+    for (size_t i = 0; i < processes.count; i++) {
+        const struct process *process = processes.items[i];
         if (process->announce && process->has_name)
             add_process(&tree, arena, process);
         IDMAP_FOR_EACH (const struct thread, thread, &process->threads)

@@ -78,6 +78,11 @@ int system_write_frequencies(struct encoder *encoder)
     return encoder_write(encoder, &packet);
 }
 
+bool system_has_field(enum metric metric)
+{
+    return metric_table[metric].perfetto || metric == METRIC_MACHINE_FORKS;
+}
+
 static void add_counter(Pb__SysStats *stats, struct arena *arena,
                         const struct machine_counter *counter)
 {
@@ -122,8 +127,7 @@ int system_write_stats(struct encoder *encoder)
     stats.psi = ARENA_POINTERS(arena, machine->counter_count);
     stats.cpu_stat = ARENA_POINTERS(arena, machine->cpu_count);
     for (size_t i = 0; i < machine->counter_count; i++)
-        if (machine->counters[i].changed && (metric_table[machine->counters[i].metric].perfetto ||
-                                             machine->counters[i].metric == METRIC_MACHINE_FORKS))
+        if (machine->counters[i].changed && system_has_field(machine->counters[i].metric))
             add_counter(&stats, arena, &machine->counters[i]);
     for (size_t i = 0; i < machine->cpu_count; i++)
         if (machine->cpus[i].changed)

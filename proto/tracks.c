@@ -1,6 +1,6 @@
-// Tracks of our own, for what ProcessStats has no field for. A track's id comes from what it is
-// about, never from a count, so that a trace may start at any key frame.
-#include "proto/encoder.h"
+#include "proto/tracks.h"
+
+#include <xxhash.h>
 
 #define EVENT_TYPE_COUNTER 4
 
@@ -13,9 +13,19 @@ static uint64_t child_uuid(uint64_t parent, uint64_t label)
     return mixed ? mixed : 1; // 0 is Perfetto's default track
 }
 
-static uint64_t process_uuid(const struct process *process)
+uint64_t track_of_process(struct process_key key)
 {
-    return child_uuid(child_uuid(1, (uint64_t)process->key.pid), process->key.start_ns);
+    return child_uuid(child_uuid(1, (uint64_t)key.pid), key.start_ns);
+}
+
+uint64_t track_of_top(enum top_track top)
+{
+    return child_uuid(top, 0);
+}
+
+uint64_t track_of_path(enum top_track top, struct slice path)
+{
+    return child_uuid(track_of_top(top), XXH3_64bits(path.data, path.size));
 }
 
 // Released traces hold these ids, so they follow the name and not the enum's order.
@@ -68,6 +78,45 @@ static int write_value(struct encoder *encoder, struct track_value value)
     return encoder_write(encoder, &packet);
 }
 
+int track_describe(struct encoder *encoder, uint64_t uuid, uint64_t parent, struct slice name)
+{
+    Pb__TrackDescriptor descriptor = PB__TRACK_DESCRIPTOR__INIT;
+    if (parent)
+        SET_FIELD(&descriptor, parent_uuid, parent);
+    SET_FIELD(&descriptor, name, arena_text(&encoder->arena, name));
+    return write_descriptor(encoder, &descriptor, uuid);
+}
+
+int track_write_metric(struct encoder *encoder, uint64_t subject, enum metric metric, int64_t value,
+                       bool first)
+{
+    const struct metric_info *info = &metric_table[metric];
+    uint64_t parent = subject;
+    if ((info->flags & METRIC_IS_DETAIL) && encoder->manifest->trace_level >= 1)
+        parent = named_uuid(subject, "details");
+    if (first && parent != subject && parent != encoder->described_details) {
+        int result = track_describe(encoder, parent, subject, SLICE("details"));
+        if (result < 0)
+            return result;
+        encoder->described_details = parent;
+    }
+    return write_value(encoder, (struct track_value){parent, info->name, info->unit, first, value});
+}
+
+int track_write_values(struct encoder *encoder, uint64_t subject,
+                       const struct metric_values *values, enum metric part)
+{
+    int result = 0;
+    for (uint64_t rest = metric_values_to_export(values); rest && result == 0; rest &= rest - 1) {
+        int slot = __builtin_ctzll(rest);
+        enum metric metric = (enum metric)((int)part + slot);
+        if (metric_table[metric].perfetto == 0)
+            result = track_write_metric(encoder, subject, metric, values->values[slot],
+                                        values->first & BIT(slot));
+    }
+    return result;
+}
+
 int tracks_write_process(struct encoder *encoder, const struct process *process)
 {
     if (!process->announce)
@@ -76,13 +125,13 @@ int tracks_write_process(struct encoder *encoder, const struct process *process)
     SET_FIELD(&subject, pid, process->key.pid);
     Pb__TrackDescriptor descriptor = PB__TRACK_DESCRIPTOR__INIT;
     descriptor.process = &subject;
-    return write_descriptor(encoder, &descriptor, process_uuid(process));
+    return write_descriptor(encoder, &descriptor, track_of_process(process->key));
 }
 
 static int write_thread_times(struct encoder *encoder, const struct process *process,
                               const struct thread *thread)
 {
-    uint64_t uuid = child_uuid(process_uuid(process), (uint64_t)thread->tid);
+    uint64_t uuid = child_uuid(track_of_process(process->key), (uint64_t)thread->tid);
     bool any_first = false;
     for (size_t i = 0; i < thread->times.count; i++)
         any_first |= thread->times.items[i].first;
@@ -107,16 +156,8 @@ static int write_thread_times(struct encoder *encoder, const struct process *pro
 
 int tracks_write_counters(struct encoder *encoder, const struct process *process)
 {
-    const struct metric_values *counters = &process->counters;
-    uint64_t uuid = process_uuid(process);
-    int result = 0;
-    for (enum metric counter = 0; counter < PROCESS_METRIC_COUNT && result == 0; counter++) {
-        const struct metric_info *info = &metric_table[counter];
-        if ((metric_values_to_export(counters) & BIT(counter)) && info->perfetto == 0)
-            result = write_value(encoder, (struct track_value){uuid, info->name, info->unit,
-                                                               counters->first & BIT(counter),
-                                                               counters->values[counter]});
-    }
+    int result = track_write_values(encoder, track_of_process(process->key), &process->counters,
+                                    METRICS_OF_PROCESS);
     IDMAP_FOR_EACH (const struct thread, thread, &process->threads)
         if (result == 0 && thread->times.count > 0)
             result = write_thread_times(encoder, process, thread);

@@ -39,7 +39,7 @@ static int open_trace(struct destinations *to, const struct plan *plan, struct f
         result = trace_checksum_init(&to->checksum, (struct output){write_trace, to});
     if (result < 0)
         return result;
-    to->perfetto = perfetto_new(trace_checksum_output(&to->checksum));
+    to->perfetto = trace_checksum_new_perfetto(&to->checksum);
     return to->perfetto ? 0 : -ENOMEM;
 }
 

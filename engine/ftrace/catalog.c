@@ -31,7 +31,8 @@ void catalog_set_layout(struct catalog *catalog, struct slice header_page, bool 
     catalog->layout.big_endian = big_endian;
 }
 
-int catalog_add_format(struct catalog *catalog, struct slice format)
+int catalog_add_format(struct catalog *catalog, struct slice format,
+                       const struct event_type *likely_type, uint64_t trace_level)
 {
     struct event_format parsed;
     struct parse_error error;
@@ -42,6 +43,8 @@ int catalog_add_format(struct catalog *catalog, struct slice format)
     if (!entry)
         return -ENOMEM;
     entry_done(entry);
+    entry->likely_type = likely_type;
+    entry->trace_level = trace_level;
     catalog->shortcuts[parsed.id % CATALOG_SHORTCUTS] = NULL;
     return buffer_assign(&entry->format, format);
 }
@@ -73,7 +76,7 @@ static int make_plan(struct catalog_entry *entry)
     entry->plan = malloc(sizeof *entry->plan);
     if (!entry->plan)
         return -ENOMEM;
-    record_plan_init(entry->plan, &format);
+    record_plan_init_as(entry->plan, &format, entry->likely_type, entry->trace_level);
     return 0;
 }
 

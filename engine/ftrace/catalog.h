@@ -7,6 +7,8 @@
 
 struct catalog_entry {
     struct buffer format;
+    const struct event_type *likely_type;
+    uint64_t trace_level;
     struct record_plan *plan; // made when the first record needs it
 };
 
@@ -26,7 +28,8 @@ void catalog_clear(struct catalog *catalog);
 
 // Each takes a file that is known to parse.
 void catalog_set_layout(struct catalog *catalog, struct slice header_page, bool big_endian);
-MUST_CHECK int catalog_add_format(struct catalog *catalog, struct slice format);
+MUST_CHECK int catalog_add_format(struct catalog *catalog, struct slice format,
+                                  const struct event_type *likely_type, uint64_t trace_level);
 MUST_CHECK int catalog_set_strings(struct catalog *catalog, struct slice printk_formats);
 
 MUST_CHECK int catalog_fill_shortcut(struct catalog *catalog, uint16_t id);

@@ -5,14 +5,13 @@
 
 static bool is_tracking(const struct dispatch *dispatch)
 {
-    return dispatch->context->sink->derived || dispatch->context->sink->kill;
+    return dispatch->context->sink->derived;
 }
 
 void dispatch_init(struct dispatch *dispatch, const struct tracing_context *context)
 {
     dispatch->context = context;
-    dispatch->tracker.task_table.context = context;
-    dispatch->tracker.task_table.task_names = &dispatch->task_names;
+    tracker_init(&dispatch->tracker, context, &dispatch->task_names);
 }
 
 void dispatch_done(struct dispatch *dispatch)
@@ -69,6 +68,15 @@ int dispatch_end_frame(struct dispatch *dispatch)
     return result < 0 ? result : tracker_advance(&dispatch->tracker, dispatch->frame->watermark_ns);
 }
 
+// A time namespace moves the clock of the frames, but not that of ftrace.
+static uint64_t on_frame_clock(const struct manifest *manifest, uint64_t ts_ns)
+{
+    int64_t moved;
+    if (__builtin_add_overflow(ts_ns, manifest->boottime_offset_ns, &moved))
+        return INT64_MAX;
+    return (uint64_t)MAX(moved, 0);
+}
+
 static int add_to_batch(struct dispatch *dispatch, const struct event *event)
 {
     dispatch->events[dispatch->event_count++] = *event;
@@ -87,6 +95,8 @@ int dispatch_event(struct dispatch *dispatch, struct event event)
 {
     const struct tracing_context *context = dispatch->context;
     context->totals->events++;
+    context->totals->kills += event.role == ROLE_OOM_KILL || event.role == ROLE_LOW_MEMORY_KILL;
+    event.ts_ns = on_frame_clock(context->manifest, event.ts_ns);
 
     // Kernels that dropped this field mean the running thread. It is the first of its type's.
     if (event.role == ROLE_RENAME && !event_find(&event, SLICE("pid")))
@@ -112,7 +122,7 @@ void dispatch_count_loss(struct dispatch *dispatch, uint64_t lost_events)
 
 int dispatch_loss(struct dispatch *dispatch, uint32_t cpu, uint64_t ts_ns, uint64_t lost_events)
 {
-    struct event loss = {.ts_ns = ts_ns,
+    struct event loss = {.ts_ns = on_frame_clock(dispatch->context->manifest, ts_ns),
                          .cpu = cpu,
                          .role = ROLE_LOSS,
                          .values = dispatch_room(dispatch),

@@ -1,10 +1,13 @@
 #include "engine/ftrace/task_table.h"
 
+#include "engine/selection.h"
+
 void task_table_done(struct task_table *task_table)
 {
     idmap_clear(&task_table->threads, NULL);
     idmap_clear(&task_table->processes, NULL);
     idmap_clear(&task_table->owners, NULL);
+    idmap_clear(&task_table->selected, NULL);
 }
 
 const struct process *task_table_sampled(const struct task_table *task_table, int32_t pid)
@@ -155,6 +158,66 @@ struct slice task_table_name(const struct task_table *task_table, struct tracked
     return task_name_slice(&process->name);
 }
 
+int task_table_add_sample(struct task_table *task_table, const struct frame_changes *sample)
+{
+    const struct manifest *manifest = task_table->context->manifest;
+    const struct frame *frame = sample->frame;
+    if (manifest->ftrace[0] && manifest->selection[0]) {
+        if (frame->kind == FRAME_KEY)
+            IDMAP_FOR_EACH (uint64_t, until_ns, &task_table->selected)
+                if (*until_ns < task_table->sampled_ns)
+                    idmap_remove(&task_table->selected, until_ns);
+        for (size_t i = 0; i < sample->gone_count; i++) {
+            uint64_t *until_ns = idmap_find(&task_table->selected, (uint64_t)sample->gone[i].pid);
+            if (until_ns)
+                *until_ns = MIN(*until_ns, frame->end_ns);
+        }
+        for (size_t i = 0; i < sample->changed_count; i++) {
+            if (sample->changed[i]->is_unselected)
+                continue;
+            uint64_t *until_ns = idmap_obtain(
+                &task_table->selected, (uint64_t)sample->changed[i]->key.pid, sizeof *until_ns);
+            if (!until_ns)
+                return -ENOMEM;
+            *until_ns = UINT64_MAX;
+        }
+    }
+    if (frame->kind != FRAME_EXTRA) {
+        task_table->sampled_ns = frame->start_ns;
+        task_table->sample_end_ns = frame->end_ns;
+    }
+    return 0;
+}
+
+bool task_table_is_selected(const struct task_table *task_table, struct tracked_process *process,
+                            uint64_t ts_ns)
+{
+    const struct manifest *manifest = task_table->context->manifest;
+    if (!manifest->selection[0])
+        return true;
+    const uint64_t *until_ns = idmap_find(&task_table->selected, (uint64_t)process->pid);
+    if (until_ns && ts_ns <= *until_ns)
+        return true;
+    // A child that lives through a sample and is not in it has left its parent's cgroup.
+    if (process->forked_at_ns < task_table->sampled_ns && task_table->sample_end_ns < ts_ns)
+        process->has_selected_parent = false;
+    return process->has_selected_parent ||
+           selection_names_task(manifest, process->pid, 0,
+                                task_table_name(task_table, process, ts_ns), SLICE(""), SLICE(""));
+}
+
+int32_t task_table_identify(const struct task_table *task_table, int32_t tid, int32_t tgid,
+                            struct task_name *name)
+{
+    const struct tracked_thread *thread = idmap_find(&task_table->threads, (uint64_t)tid);
+    int32_t pid =
+        thread && !thread->pid_is_guessed ? thread->pid : look_up_pid(task_table, tid, tgid);
+    struct tracked_process unknown = {.pid = pid ? pid : tid};
+    struct tracked_process *process = idmap_find(&task_table->processes, (uint64_t)unknown.pid);
+    *name = task_name_of(task_table_name(task_table, process ? process : &unknown, 0));
+    return unknown.pid;
+}
+
 int task_table_report(const struct task_table *task_table, struct tracked_process *process,
                       struct derived_counter counter)
 {
@@ -164,6 +227,7 @@ int task_table_report(const struct task_table *task_table, struct tracked_proces
     if (counter.metric != METRIC_NONE)
         counter.counter = metric_table[counter.metric].name;
     counter.of_process = true;
+    counter.is_unselected = !task_table_is_selected(task_table, process, counter.ts_ns);
     counter.pid = process->pid;
     counter.forked_at_ns = process->forked_at_ns;
     counter.name = task_table_name(task_table, process, counter.ts_ns);

@@ -21,12 +21,21 @@ struct stray_mm {
     struct rss_sizes sizes;
 };
 
+#define TRACKED_GPUS 4
+
 struct tracked_process {
     int32_t pid;
     uint64_t serial; // tells it from others that had the pid
     uint64_t forked_at_ns;
     uint32_t live_threads; // of those that events have shown
+    bool has_selected_parent;
+
     bool is_killed;
+    bool is_killed_by_marker;
+    bool is_signalled;
+    bool has_kernel_sigkill;
+    int32_t sigkill_tid; // the thread in which the kernel sent it
+    int64_t gpu_bytes[TRACKED_GPUS];
 
     uint64_t named_ns;     // 0 unless an event gave the name
     bool is_named_by_line; // which is nearer in time than the directory
@@ -55,11 +64,13 @@ struct task_table {
     const struct tracing_context *context;
     const struct task_names *task_names;
     uint64_t sampled_ns; // when /proc was last scanned
+    uint64_t sample_end_ns;
     uint64_t serials;
     size_t swept_count;
     struct idmap threads;   // by tid
     struct idmap processes; // by pid
     struct idmap owners;    // struct tracked_process *, by mm id
+    struct idmap selected;  // by pid, with a selection: until when samples hold it, as uint64_t
 };
 
 struct task {
@@ -88,6 +99,16 @@ void task_table_sweep(struct task_table *task_table);
 
 struct slice task_table_name(const struct task_table *task_table, struct tracked_process *process,
                              uint64_t ts_ns);
+
+// Notes which processes the samples hold, since events are acted on later than that.
+MUST_CHECK int task_table_add_sample(struct task_table *task_table,
+                                     const struct frame_changes *sample);
+bool task_table_is_selected(const struct task_table *task_table, struct tracked_process *process,
+                            uint64_t ts_ns);
+
+// The pid and name of a thread's process, without taking it in. Its tid if nothing says.
+int32_t task_table_identify(const struct task_table *task_table, int32_t tid, int32_t tgid,
+                            struct task_name *name);
 
 // Gives the sink a counter of the process, with all that identifies the process filled in.
 MUST_CHECK int task_table_report(const struct task_table *task_table,

@@ -1,5 +1,13 @@
 #include "engine/ftrace/timeline.h"
 
+#include "parsers/ftrace/marker.h"
+
+// Linux's numbers, whatever system replays them.
+#define LINUX_SIGKILL 9
+#define LINUX_SI_KERNEL 0x80
+#define CRASH_SIGNALS                                                                              \
+    (BIT(3) | BIT(4) | BIT(5) | BIT(6) | BIT(7) | BIT(8) | BIT(11) | BIT(24) | BIT(25) | BIT(31))
+
 static struct rss_change rss_change_of(const struct event *event)
 {
     const struct event_value *mm_id = event_find(event, SLICE("mm_id"));
@@ -27,6 +35,7 @@ static void read_victim_size(const struct event *event, struct moment *moment)
     }
     moment->kill.has_rss = true;
     moment->kill.rss_bytes = total;
+    moment->kill.anon_bytes = event_number(event, parts[0]) * (int64_t)KIB;
 }
 
 // The event has the heap's total from before the change.
@@ -56,6 +65,33 @@ static bool read_subject(const struct event *event, struct slice name_field, str
     moment->subject = event_subject(event);
     moment->name = task_name_of(event_text(event, name_field));
     return moment->subject != 0;
+}
+
+// Of signals that are sent, only SIGKILL is sure to kill. A result of 0 says that it was queued.
+static bool read_sent_signal(const struct event *event, struct moment *moment)
+{
+    moment->signal.number = LINUX_SIGKILL;
+    moment->signal.is_from_kernel = event_number(event, SLICE("code")) == LINUX_SI_KERNEL;
+    return event_number(event, SLICE("sig")) == LINUX_SIGKILL &&
+           (moment->signal.is_from_kernel || event_number(event, SLICE("result")) == 0);
+}
+
+// A thread takes a SIGKILL at any exit of its process, so only signals that dump core tell. One
+// without a handler is fatal.
+static bool read_taken_signal(const struct event *event, struct moment *moment)
+{
+    uint64_t number = (uint64_t)event_number(event, SLICE("sig"));
+    moment->signal.number = (int32_t)(number % 64);
+    moment->subject = event->tid;
+    moment->name = task_name_of(event->task_name);
+    return number < 64 && (CRASH_SIGNALS & BIT(number)) && event->tid != 0 &&
+           event_number(event, SLICE("sa_handler")) == 0;
+}
+
+static bool read_total(const struct event *event, struct slice field, struct moment *moment)
+{
+    moment->total.bytes = event_number(event, field);
+    return moment->total.bytes >= 0;
 }
 
 bool moment_of_event(const struct event *event, struct moment *out)
@@ -88,6 +124,25 @@ bool moment_of_event(const struct event *event, struct moment *out)
     case ROLE_OOM_KILL:
         read_victim_size(event, out);
         break;
+    case ROLE_MARKER:
+        return marker_is_lmkd_kill(event_text(event, SLICE("buf")), &out->subject,
+                                   &out->lmkd_reason);
+    case ROLE_SIGNAL_SENT:
+        if (!read_sent_signal(event, out))
+            return false;
+        break;
+    case ROLE_SIGNAL_TAKEN:
+        return read_taken_signal(event, out);
+    case ROLE_GPU_TOTAL:
+        out->subject = event_subject(event); // 0 stands for the machine
+        out->total.gpu = (uint32_t)event_number(event, SLICE("gpu_id"));
+        return out->subject == event_number(event, SLICE("pid")) &&
+               read_total(event, SLICE("size"), out);
+    case ROLE_DMABUF_RSS:
+        return read_total(event, SLICE("rss"), out);
+    case ROLE_DMA_HEAP_TOTAL:
+    case ROLE_ION_TOTAL:
+        return read_total(event, SLICE("total_allocated"), out);
     case ROLE_LOW_MEMORY_KILL:
     case ROLE_FREE:
         break;

@@ -29,7 +29,17 @@ struct moment {
         struct {
             bool has_rss;
             int64_t rss_bytes;
+            int64_t anon_bytes;
         } kill;
+        int64_t lmkd_reason;
+        struct {
+            int32_t number;
+            bool is_from_kernel;
+        } signal;
+        struct {
+            uint32_t gpu;
+            int64_t bytes;
+        } total;
         struct {
             int64_t total_bytes;
             int64_t change_bytes;

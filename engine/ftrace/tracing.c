@@ -9,7 +9,8 @@ struct held_file {
     enum file_kind kind;
     uint32_t cpu;
     size_t offset;
-    struct slice bytes; // has only its size until the frame closes
+    struct slice bytes;                   // has only its size until the frame closes
+    const struct event_type *likely_type; // of a format, by its path
 };
 
 struct tracing {
@@ -17,6 +18,9 @@ struct tracing {
     LIST(struct held_file) held;
     struct buffer held_bytes;
     size_t held_formats;
+    // Our own recordings have only the formats of what they trace.
+    bool has_kill_format;
+    bool has_free_format;
     LIST(struct cpu_statistics) statistics;
     struct catalog catalog;
     struct text_stream text;
@@ -77,10 +81,17 @@ int tracing_file(struct tracing *tracing, const struct file_id *id, struct slice
                            LIMIT_EVENT_TYPES);
 
     struct held_file file = {
-        id->kind, (uint32_t)id->number, tracing->held_bytes.size, {.size = bytes.size}};
+        id->kind, (uint32_t)id->number, tracing->held_bytes.size, {.size = bytes.size}, NULL};
+    if (id->kind == FILE_FTRACE_FORMAT)
+        file.likely_type = event_type_of_vendor(id->event);
     int result = check_file(id, bytes, error);
     if (result < 0 || bytes.size == 0)
         return result;
+    if (id->kind == FILE_FTRACE_FORMAT && !tracing->context.manifest->foreign) {
+        tracing->has_free_format |= slice_ends_with(id->event, SLICE("/sched_process_free"));
+        tracing->has_kill_format |= slice_ends_with(id->event, SLICE("/mark_victim")) ||
+                                    slice_ends_with(id->event, SLICE("/lowmemory_kill"));
+    }
     result = buffer_append(&tracing->held_bytes, bytes);
     return result < 0 ? result : LIST_PUSH(&tracing->held, file);
 }
@@ -112,7 +123,8 @@ static int use_file(struct tracing *tracing, const struct held_file *file)
         catalog_set_layout(&tracing->catalog, file->bytes, tracing->context.manifest->big_endian);
         return 0;
     case FILE_FTRACE_FORMAT:
-        return catalog_add_format(&tracing->catalog, file->bytes);
+        return catalog_add_format(&tracing->catalog, file->bytes, file->likely_type,
+                                  tracing->context.manifest->trace_level);
     case FILE_FTRACE_PRINTK_FORMATS:
         return catalog_set_strings(&tracing->catalog, file->bytes);
     case FILE_FTRACE_SAVED_CMDLINES:
@@ -183,6 +195,25 @@ int tracing_finish(struct tracing *tracing)
 {
     tracing->context.totals->bad_lines += text_stream_reset(&tracing->text);
     return tracker_advance(&tracing->dispatch.tracker, WATERMARK_ALL);
+}
+
+int tracing_restart(struct tracing *tracing)
+{
+    struct tracker *tracker = &tracing->dispatch.tracker;
+    int result = tracker_advance(tracker, WATERMARK_ALL);
+    tracker_done(tracker);
+    tracker_init(tracker, &tracing->context, &tracing->dispatch.task_names);
+    return result;
+}
+
+void tracing_describe(const struct tracing *tracing, struct frame_changes *sample)
+{
+    const struct manifest *manifest = tracing->context.manifest;
+    bool is_tracing = manifest->ftrace[0]; // a later segment may be without
+    if ((is_tracing && tracing->has_kill_format) ||
+        (manifest->foreign && tracing->context.totals->kills > 0))
+        sample->kill_sources |= 1U << KILL_SOURCE_FTRACE;
+    sample->traces_ends = is_tracing && tracing->has_free_format;
 }
 
 struct demands tracing_demands(const struct tracing *tracing)

@@ -30,4 +30,10 @@ MUST_CHECK int tracing_commit(struct tracing *tracing, const struct frame_change
 void tracing_abort(struct tracing *tracing);
 MUST_CHECK int tracing_finish(struct tracing *tracing);
 
+// After a reboot: acts on the events that wait, and forgets every task.
+MUST_CHECK int tracing_restart(struct tracing *tracing);
+
+// Tells `sample` what the events will show.
+void tracing_describe(const struct tracing *tracing, struct frame_changes *sample);
+
 struct demands tracing_demands(const struct tracing *tracing);

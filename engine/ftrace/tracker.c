@@ -1,11 +1,19 @@
 #include "engine/ftrace/tracker.h"
 
+#include "engine/ftrace/kills.h"
 #include "engine/ftrace/rss.h"
+#include "engine/selection.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 #define CLONE_SHARES_PID 0x10000
+
+void tracker_init(struct tracker *tracker, const struct tracing_context *context,
+                  const struct task_names *task_names)
+{
+    *tracker = (struct tracker){.task_table = {.context = context, .task_names = task_names}};
+}
 
 void tracker_done(struct tracker *tracker)
 {
@@ -20,7 +28,7 @@ static void set_name(struct tracked_process *process, const struct moment *momen
     process->named_ns = moment->ts_ns;
 }
 
-// The directory has read ahead, perhaps as far as the pid's next owner.
+// The table of names has read ahead, perhaps as far as the pid's next owner.
 static void take_name_of_line(struct tracked_process *process, const struct moment *moment)
 {
     bool has_name =
@@ -46,7 +54,13 @@ static int track_new_task(struct task_table *task_table, struct task parent,
         child.thread->pid_is_guessed = parent.thread->pid_is_guessed;
         return 0;
     }
+    const struct manifest *manifest = task_table->context->manifest;
     child.process->forked_at_ns = moment->ts_ns;
+    child.process->has_selected_parent =
+        (selection_follows_forks(manifest) &&
+         task_table_is_selected(task_table, parent.process, moment->ts_ns)) ||
+        selection_names_task(manifest, moment->subject, parent.process->pid, SLICE(""), SLICE(""),
+                             SLICE(""));
     set_name(child.process, moment);
     return rss_track_fork(task_table, parent, child, moment);
 }
@@ -57,30 +71,6 @@ static int track_rename(struct task_table *task_table, struct task task,
     if (moment->subject == task.process->pid)
         set_name(task.process, moment);
     return moment->subject == moment->tid ? rss_track_rename(task_table, task, moment->ts_ns) : 0;
-}
-
-// The kernel marks each thread of a dying process that asks for memory, but it dies only once.
-static int track_kill(struct task_table *task_table, struct tracked_process *victim,
-                      const struct moment *moment)
-{
-    const struct sink *sink = task_table->context->sink;
-    if (victim->is_killed || !sink->kill)
-        return 0;
-    victim->is_killed = true;
-    struct kill kill = {
-        .ts_ns = moment->ts_ns,
-        .kind = moment->role == ROLE_OOM_KILL ? KILL_OOM : KILL_LOW_MEMORY,
-        .pid = victim->pid,
-        .forked_at_ns = victim->forked_at_ns,
-        .name = task_table_name(task_table, victim, moment->ts_ns),
-        .has_rss = moment->kill.has_rss,
-        .rss_bytes = moment->kill.rss_bytes,
-    };
-    if (kill.name.size == 0)
-        kill.name = task_name_slice(&moment->name);
-    if (!kill.has_rss)
-        kill.has_rss = rss_resident_bytes(task_table, victim, &kill.rss_bytes);
-    return sink->kill(sink->context, &kill);
 }
 
 static int report_end(const struct task_table *task_table, const struct tracked_process *process,
@@ -152,13 +142,63 @@ static int track_mm_event(struct tracker *tracker, struct task task, const struc
     return result;
 }
 
+// Of the machine for NULL.
+static int report_total(struct tracker *tracker, struct tracked_process *process,
+                        enum metric metric, uint64_t ts_ns, int64_t bytes)
+{
+    const struct sink *sink = tracker->task_table.context->sink;
+    struct derived_counter counter = {
+        .ts_ns = ts_ns, .metric = metric, .counter = metric_table[metric].name, .value = bytes};
+    return process ? task_table_report(&tracker->task_table, process, counter)
+                   : sink->derived(sink->context, &counter);
+}
+
+// An event has one GPU's new total. A driver's worker may emit it after the process has died.
+static int track_gpu(struct tracker *tracker, const struct moment *moment)
+{
+    struct task_table *task_table = &tracker->task_table;
+    size_t gpu = 0;
+    while (gpu < tracker->gpu_count && tracker->gpu_ids[gpu] != moment->total.gpu)
+        gpu++;
+    if (gpu == TRACKED_GPUS)
+        return 0;
+    tracker->gpu_ids[gpu] = moment->total.gpu;
+    tracker->gpu_count = MAX(tracker->gpu_count, gpu + 1);
+
+    struct task task = {0};
+    if (moment->subject) {
+        bool is_known = idmap_find(&task_table->processes, (uint64_t)moment->subject) ||
+                        task_table_sampled(task_table, moment->subject) ||
+                        task_names_find(task_table->task_names, moment->subject) ||
+                        moment->tgid == moment->subject;
+        int result = is_known ? task_table_meet(task_table, moment->subject, 0, &task) : 0;
+        if (result < 0 || !is_known)
+            return result;
+    }
+    int64_t *bytes = task.process ? task.process->gpu_bytes : tracker->gpu_bytes;
+    bytes[gpu] = MIN(moment->total.bytes, INT64_MAX / TRACKED_GPUS);
+    int64_t sum = 0;
+    for (size_t i = 0; i < TRACKED_GPUS; i++)
+        sum += bytes[i];
+    return report_total(tracker, task.process,
+                        task.process ? METRIC_GPU_TOTAL : METRIC_MACHINE_GPU_TOTAL, moment->ts_ns,
+                        sum);
+}
+
 static int track(struct tracker *tracker, const struct moment *moment)
 {
     struct task_table *task_table = &tracker->task_table;
     if (moment->role == ROLE_FREE || moment->role == ROLE_NONE)
         return track_removal(task_table, moment);
+    if (moment->role == ROLE_DMA_HEAP_TOTAL || moment->role == ROLE_ION_TOTAL)
+        return report_total(tracker, NULL,
+                            moment->role == ROLE_ION_TOTAL ? METRIC_MACHINE_ION
+                                                           : METRIC_MACHINE_DMA_HEAP,
+                            moment->ts_ns, moment->total.bytes);
 
     task_table_sweep(task_table);
+    if (moment->role == ROLE_GPU_TOTAL)
+        return track_gpu(tracker, moment);
     struct task task;
     bool is_about_subject = moment->subject && moment->role != ROLE_NEW_TASK;
     int32_t tid = is_about_subject ? moment->subject : moment->tid;
@@ -184,7 +224,13 @@ static int track(struct tracker *tracker, const struct moment *moment)
                                  });
     case ROLE_OOM_KILL:
     case ROLE_LOW_MEMORY_KILL:
-        return track_kill(task_table, task.process, moment);
+    case ROLE_MARKER:
+    case ROLE_SIGNAL_SENT:
+    case ROLE_SIGNAL_TAKEN:
+        return kills_track(task_table, task.process, moment);
+    case ROLE_DMABUF_RSS:
+        return report_total(tracker, task.process, METRIC_DMABUF_RSS, moment->ts_ns,
+                            moment->total.bytes);
     case ROLE_MM_EVENT:
         return track_mm_event(tracker, task, moment);
     default:
@@ -205,13 +251,11 @@ static int add_moment(struct tracker *tracker, const struct moment *moment)
 int tracker_add_sample(struct tracker *tracker, const struct frame_changes *sample)
 {
     const struct manifest *manifest = tracker->task_table.context->manifest;
-    if (sample->frame->kind != FRAME_EXTRA)
-        tracker->task_table.sampled_ns = sample->frame->start_ns;
+    int result = task_table_add_sample(&tracker->task_table, sample);
 
     // This makes up for lost exit events. With a selection, what leaves it may still be alive.
-    int result = 0;
     if (!manifest->ftrace[0] || manifest->selection[0])
-        return 0;
+        return result;
     for (size_t i = 0; i < sample->gone_count && result == 0; i++)
         result = add_moment(tracker, &(struct moment){.ts_ns = sample->frame->end_ns,
                                                       .subject = sample->gone[i].pid});

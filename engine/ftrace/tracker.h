@@ -5,13 +5,17 @@
 #include "engine/ftrace/task_table.h"
 #include "engine/ftrace/timeline.h"
 
-// Starts zeroed but for what the census needs.
 struct tracker {
     struct task_table task_table;
     struct timeline timeline;
     struct buffer counter; // the name of the one being reported
+    size_t gpu_count;
+    uint32_t gpu_ids[TRACKED_GPUS];
+    int64_t gpu_bytes[TRACKED_GPUS]; // the machine's
 };
 
+void tracker_init(struct tracker *tracker, const struct tracing_context *context,
+                  const struct task_names *task_names);
 void tracker_done(struct tracker *tracker);
 
 MUST_CHECK int tracker_add_sample(struct tracker *tracker, const struct frame_changes *sample);

@@ -27,6 +27,13 @@ enum event_role {
     ROLE_ION_SHRINK,
     ROLE_MM_EVENT,
     ROLE_SYSCALL_EXIT,
+    ROLE_WAKEUP,
+    ROLE_SIGNAL_SENT,
+    ROLE_SIGNAL_TAKEN,
+    ROLE_GPU_TOTAL,
+    ROLE_DMABUF_RSS,
+    ROLE_DMA_HEAP_TOTAL,
+    ROLE_ION_TOTAL,
 };
 
 enum value_kind {
@@ -51,6 +58,7 @@ struct event_type {
     const char *pattern; // of its text: see parsers/ftrace/text_body.h
     struct event_field fields[EVENT_TYPE_MAX_FIELDS];
     struct slice kernel_names[EVENT_TYPE_MAX_NAMES];
+    unsigned level; // below this trace level, its records are generic events
 };
 
 extern const struct event_type event_types[];
@@ -58,6 +66,9 @@ extern const size_t event_type_count;
 
 // The next type after `previous`, or the first if that is NULL, that the kernel may call `name`.
 const struct event_type *event_type_named(struct slice name, const struct event_type *previous);
+
+// The type that Perfetto calls GROUP_NAME, as it does vendors' markers; NULL if there is none.
+const struct event_type *event_type_of_vendor(struct slice group_and_name);
 
 #define MM_EVENT_KINDS 7
 extern const char *const mm_event_kinds[MM_EVENT_KINDS + 1];

@@ -2,6 +2,8 @@
 // proto/ftrace/ftrace.proto: the two are joined by the names of the event and its fields.
 #include "parsers/ftrace/event.h"
 
+#include "parsers/cursor.h"
+
 const char *const mm_event_kinds[MM_EVENT_KINDS + 1] = {
     "min_flt", "maj_flt", "read_io", "compaction", "reclaim", "swp_flt", "kern_alloc", NULL};
 static const char *const booleans[] = {"false", "true", NULL};
@@ -13,10 +15,15 @@ static const char *const zero_flags[] = {"", "B", "E", "", "C", NULL};
 #define TEXT(field) {.name = S(field), .kind = VALUE_TEXT}
 #define MAYBE(field) {.name = S(field), .optional = true}
 #define MAYBE_TEXT(field) {.name = S(field), .kind = VALUE_TEXT, .optional = true}
-#define EVENT(event, event_role, text, ...) {event, event_role, text, {__VA_ARGS__}, {S(event)}}
+#define EVENT(event, event_role, text, ...) {event, event_role, text, {__VA_ARGS__}, {S(event)}, 0}
+#define EVENT_FROM(level, event, event_role, text, ...) \
+    {event, event_role, text, {__VA_ARGS__}, {S(event)}, level}
+#define VENDOR_MARKER(vendor, name_field) \
+    {vendor "_tracing_mark_write", ROLE_NONE, NULL, \
+     {NUMBER("type"), NUMBER("pid"), TEXT(name_field), MAYBE("value")}, {S("tracing_mark_write")}, 1}
 
 #define WAKEUP(event) \
-    EVENT(event, ROLE_NONE, "comm=%s pid=%d prio=%d[ success=%d] target_cpu=%d", \
+    EVENT(event, ROLE_WAKEUP, "comm=%s pid=%d prio=%d[ success=%d] target_cpu=%d", \
           TEXT("comm"), NUMBER("pid"), NUMBER("prio"), MAYBE("success"), MAYBE("target_cpu"))
 #define CPU_STATE(event) \
     EVENT(event, ROLE_NONE, "state=%d cpu_id=%d", NUMBER("state"), NUMBER("cpu_id"))
@@ -58,26 +65,38 @@ const struct event_type event_types[] = {
 
     {"zero", ROLE_NONE, "%w|%d|%s|%d",
      {{.name = S("flag"), .symbols = zero_flags}, NUMBER("pid"), TEXT("name"), NUMBER("value")},
-     {S("0")}},
+     {S("0")}, 0},
     // Text names a marker by the function that wrote it, which is 0 where symbols are hidden.
-    {"print", ROLE_MARKER, "%r", {TEXT("buf")}, {S("tracing_mark_write"), S("print"), S("0")}},
+    {"print", ROLE_MARKER, "%r", {TEXT("buf")}, {S("tracing_mark_write"), S("print"), S("0")}, 0},
     // Its text cannot be told from a marker's, so the row above takes that.
     {"sde_tracing_mark_write", ROLE_NONE, NULL,
      {NUMBER("pid"), TEXT("trace_name"), MAYBE("trace_type"), MAYBE("value"), MAYBE("trace_begin")},
-     {S("tracing_mark_write")}},
+     {S("tracing_mark_write")}, 0},
+    VENDOR_MARKER("mali", "name"),
+    VENDOR_MARKER("dpu", "name"),
+    VENDOR_MARKER("g2d", "name"),
+    VENDOR_MARKER("lwis", "func_name"),
 
     ION_HEAP("ion_heap_grow", ROLE_ION_GROW),
     ION_HEAP("ion_heap_shrink", ROLE_ION_SHRINK),
     EVENT("mm_event_record", ROLE_MM_EVENT, "%w count=%d avg_lat=%d max_lat=%d",
           {.name = S("type"), .symbols = mm_event_kinds},
           NUMBER("count"), NUMBER("avg_lat"), NUMBER("max_lat")),
-    EVENT("gpu_mem_total", ROLE_NONE, "gpu_id=%d pid=%d size=%d",
+    EVENT("gpu_mem_total", ROLE_GPU_TOTAL, "gpu_id=%d pid=%d size=%d",
           NUMBER("gpu_id"), NUMBER("pid"), NUMBER("size")),
+    EVENT_FROM(1, "dma_heap_stat", ROLE_DMA_HEAP_TOTAL, "inode=%d len=%dB total_allocated=%dB",
+               NUMBER("inode"), NUMBER("len"), NUMBER("total_allocated")),
+    EVENT_FROM(1, "ion_stat", ROLE_ION_TOTAL, "buffer_id=%d len=%dB total_allocated=%dB",
+               NUMBER("buffer_id"), NUMBER("len"), NUMBER("total_allocated")),
+    EVENT_FROM(1, "dmabuf_rss_stat", ROLE_DMABUF_RSS, "rss=%d delta=%d i_ino=%d",
+               NUMBER("rss"), NUMBER("rss_delta"), NUMBER("i_ino")),
 
-    EVENT("signal_generate", ROLE_NONE, "sig=%d errno=%d code=%d comm=%s pid=%d grp=%d res=%d",
+    EVENT("signal_generate", ROLE_SIGNAL_SENT,
+          "sig=%d errno=%d code=%d comm=%s pid=%d grp=%d res=%d",
           NUMBER("sig"), NUMBER("errno"), NUMBER("code"), TEXT("comm"), NUMBER("pid"),
           NUMBER("group"), NUMBER("result")),
-    EVENT("signal_deliver", ROLE_NONE, "sig=%d errno=%d code=%d sa_handler=%x sa_flags=%x",
+    EVENT("signal_deliver", ROLE_SIGNAL_TAKEN,
+          "sig=%d errno=%d code=%d sa_handler=%x sa_flags=%x",
           NUMBER("sig"), NUMBER("errno"), NUMBER("code"), NUMBER("sa_handler"), NUMBER("sa_flags")),
     EVENT("lowmemory_kill", ROLE_LOW_MEMORY_KILL,
           "%s (%d), page cache %dkB (limit %dkB), free %dKb",
@@ -122,4 +141,20 @@ const struct event_type *event_type_named(struct slice name, const struct event_
                 return &event_types[row];
     }
     return NULL;
+}
+
+const struct event_type *event_type_of_vendor(struct slice group_and_name)
+{
+    struct cursor name = cursor_of(group_and_name);
+    struct cursor group;
+    if (!cursor_until(&name, '/', &group))
+        return NULL;
+    const struct event_type *type = NULL;
+    while ((type = event_type_named(cursor_rest(&name), type))) {
+        struct cursor ours = cursor_of(slice_of(type->name));
+        if (cursor_literal(&ours, cursor_rest(&group)) && cursor_char(&ours, '_') &&
+            slice_equals(cursor_rest(&ours), cursor_rest(&name)))
+            break;
+    }
+    return type;
 }

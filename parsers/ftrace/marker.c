@@ -47,3 +47,26 @@ bool marker_is_atrace(struct slice text)
             return true;
     return cursor_char(&marker, 'E') && ends_part(&marker);
 }
+
+bool marker_is_lmkd_kill(struct slice text, int32_t *pid, int64_t *reason)
+{
+    struct cursor marker = cursor_of(text);
+    char phase;
+    uint64_t number;
+    if (!cursor_letter(&marker, &phase) || !cursor_char(&marker, '|') ||
+        !cursor_unsigned(&marker, INT32_MAX, &number) || !cursor_char(&marker, '|'))
+        return false;
+    bool has_prefix = (phase == 'C' && cursor_literal(&marker, SLICE("kill_one_process|"))) ||
+                      (phase == 'B' && cursor_literal(&marker, SLICE("lmk,"))) ||
+                      (phase == 'N' && cursor_literal(&marker, SLICE("lowmemorykiller|lmk,")));
+    if (!has_prefix || !cursor_unsigned(&marker, INT32_MAX, &number) || number == 0)
+        return false;
+    int64_t why = -1;
+    if (phase == 'C'
+            ? !ends_part(&marker)
+            : !cursor_char(&marker, ',') || !cursor_signed(&marker, INT32_MIN, INT32_MAX, &why))
+        return false;
+    *pid = (int32_t)number;
+    *reason = why;
+    return true;
+}

@@ -5,3 +5,7 @@
 // Whether text written to trace_marker is in Android's atrace form, such as "B|12|name" or
 // "C|12|name|5". Perfetto counts any other text as an error.
 bool marker_is_atrace(struct slice text);
+
+// Whether it is one of the markers with which Android's lmkd names a victim. `reason` is lmkd's
+// number for it, or -1.
+bool marker_is_lmkd_kill(struct slice text, int32_t *pid, int64_t *reason);

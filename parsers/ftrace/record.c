@@ -76,12 +76,19 @@ static void plan_generic(struct record_plan *plan, const struct event_format *fo
 
 void record_plan_init(struct record_plan *plan, const struct event_format *format)
 {
+    record_plan_init_as(plan, format, NULL, UINT64_MAX);
+}
+
+void record_plan_init_as(struct record_plan *plan, const struct event_format *format,
+                         const struct event_type *likely, uint64_t trace_level)
+{
     plan->id = format->id;
     plan->name = format->name;
     plan->pid_offset = event_format_field(format, SLICE("common_pid"))->offset;
-    plan->type = event_type_named(format->name, NULL);
-    while (plan->type && !plan_typed(plan, format, plan->type))
-        plan->type = event_type_named(format->name, plan->type);
+    const struct event_type *next = NULL;
+    plan->type = likely ? likely : (next = event_type_named(format->name, NULL));
+    while (plan->type && (plan->type->level > trace_level || !plan_typed(plan, format, plan->type)))
+        plan->type = next = event_type_named(format->name, next);
     if (!plan->type)
         plan_generic(plan, format);
 

@@ -29,6 +29,10 @@ struct record_plan {
 // The event is generic unless the format has what a row of the event table needs.
 void record_plan_init(struct record_plan *plan, const struct event_format *format);
 
+// The same with only the rows up to a level, of which `likely` is tried first unless it is NULL.
+void record_plan_init_as(struct record_plan *plan, const struct event_format *format,
+                         const struct event_type *likely, uint64_t trace_level);
+
 // The id of a record's format.
 static inline bool record_id(struct slice record, bool big_endian, uint16_t *id)
 {
