@@ -8,16 +8,19 @@
 #include "parsers/error_text.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 
 static int refuse_kind(const struct arguments *arguments, const char *name)
 {
     CLEANUP(buffer_done) struct buffer names = {0};
     struct suggestion suggestion = suggestion_for(name);
-    const struct parsed_kind *kind;
-    for (size_t i = 0; (kind = parsed_kind_at(i)); i++) {
-        suggestion_consider(&suggestion, kind->name);
-        if (buffer_printf(&names, "%s%s", i ? ", " : "", kind->name) < 0)
+    for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++) {
+        const char *known = parsed_kind_name(kind);
+        if (!known)
+            continue;
+        suggestion_consider(&suggestion, known);
+        if (buffer_printf(&names, "%s%s", names.size ? ", " : "", known) < 0)
             return message_errno(-ENOMEM);
     }
     if (suggestion.best)
@@ -44,17 +47,17 @@ static const char *likely_cause(struct slice input, struct parse_error error)
     return "";
 }
 
-static int parse_file(const struct parsed_kind *kind, const char *path)
+static int parse_file(const struct file_kind_info *kind, const char *kind_name, const char *path)
 {
     bool is_stdin = strcmp(path, "-") == 0;
     const char *name = is_stdin ? "standard input" : path;
-    size_t limit = (size_t)file_kinds[kind->file].max_bytes;
+    size_t limit = (size_t)kind->max_bytes;
     CLEANUP(buffer_done) struct buffer input = {0};
     int result = is_stdin ? fd_read_all(STDIN_FILENO, limit, &input)
                           : file_read_at(AT_FDCWD, path, limit, &input);
     if (result == -EFBIG)
         message_error("%s: larger than the limit of %s for %s", name,
-                      quantity_format_size((int64_t)limit).text, kind->name);
+                      quantity_format_size((int64_t)limit).text, kind_name);
     else if (result < 0)
         message_error("cannot read %s: %s", name, strerror(-result));
     if (result < 0)
@@ -64,7 +67,7 @@ static int parse_file(const struct parsed_kind *kind, const char *path)
     struct parse_error error = {0};
     result = parsed_print(kind, buffer_slice(&input), &line, &error);
     if (result == -EINVAL && error.field)
-        message_error("%s: malformed %s: bad or missing %s at byte %zu%s", name, kind->name,
+        message_error("%s: malformed %s: bad or missing %s at byte %zu%s", name, kind_name,
                       error.field, error.offset, likely_cause(buffer_slice(&input), error));
     else if (result < 0)
         message_error("%s: %s", name, strerror(-result));
@@ -73,12 +76,32 @@ static int parse_file(const struct parsed_kind *kind, const char *path)
     return result < 0 ? EXIT_IO : EXIT_DONE;
 }
 
+static int list_kinds(void)
+{
+    for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++) {
+        const char *name = parsed_kind_name(kind);
+        if (!name)
+            continue;
+        printf("%-31s ", name);
+        for (const char *at = file_kinds[kind].pattern; *at; at++) {
+            if (*at != '%')
+                putchar(*at);
+            else
+                fputs(*++at == 'p' ? "PID" : *at == 'e' ? "GROUP/EVENT" : "N", stdout);
+        }
+        putchar('\n');
+    }
+    return fflush(stdout) == 0 ? EXIT_DONE : message_errno(-errno);
+}
+
 static int run_parse(const struct arguments *arguments)
 {
+    if (arguments_has(arguments, "kinds"))
+        return list_kinds();
     if (arguments->operands.count != 2)
         return usage_error(arguments, "give one KIND and one FILE");
-    const struct parsed_kind *kind = parsed_kind_find(arguments->operands.items[0]);
-    return kind ? parse_file(kind, arguments->operands.items[1])
+    const struct file_kind_info *kind = parsed_kind_find(arguments->operands.items[0]);
+    return kind ? parse_file(kind, arguments->operands.items[0], arguments->operands.items[1])
                 : refuse_kind(arguments, arguments->operands.items[0]);
 }
 
@@ -86,15 +109,13 @@ const struct command parse_command = {
     .name = "parse",
     .summary = "Print what one /proc, sysfs or tracefs file holds, as JSON",
     .usage = "KIND FILE",
-    .details = "KIND is one of:\n"
-               "  a process   stat status statm cmdline comm oom_score_adj oom_score cgroup\n"
-               "              smaps smaps_rollup time_in_state fdinfo\n"
-               "  the machine meminfo vmstat cpu_times (/proc/stat) pressure uptime\n"
-               "              frequencies (scaling_available_frequencies)\n"
-               "  tracefs     format header_page stats\n"
+    .details = "KIND is mostly the file's own name, such as status, smaps, meminfo or\n"
+               "memory.stat. The machine's /proc/stat is cpu_times. --kinds lists them all.\n"
                "FILE may be - for standard input. What the file does not hold is left out.\n",
     .examples = "proctape parse status /proc/self/status\n"
                 "adb shell cat /proc/1/smaps | proctape parse smaps -\n",
-    .options = (const struct option_spec[]){{0}},
+    .options =
+        (const struct option_spec[]){
+            {"kinds", 0, NULL, "list each KIND, with its path in a snapshot"}, {0}},
     .run = run_parse,
 };

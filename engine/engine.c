@@ -13,7 +13,7 @@
 
 struct engine {
     struct sink sink;
-    struct sink log_sink; // counts kills on their way to `sink`
+    struct sink counting_sink; // counts kills on their way to `sink`
     struct gap_finder gaps;
     bool has_oom_kills;
     int64_t oom_kills; // the machine's counter
@@ -42,12 +42,12 @@ struct engine *engine_new(struct sink sink, struct failure *failure)
         return NULL;
     engine->sink = sink;
     engine->failure = failure;
-    engine->log_sink = (struct sink){.kill = count_kill, .context = engine};
+    engine->counting_sink = (struct sink){.kill = count_kill, .context = engine};
     engine->processes = process_table_new(&engine->manifest, failure);
     engine->machine = machine_new();
     engine->tracing = tracing_new((struct tracing_context){
         &engine->manifest, engine->processes, &engine->sink, &engine->stats.ftrace, failure});
-    engine->log = kernel_log_new(&engine->manifest, &engine->log_sink);
+    engine->log = kernel_log_new(&engine->manifest, &engine->counting_sink);
     if (engine->processes && engine->machine && engine->tracing && engine->log)
         return engine;
     engine_free(engine);
@@ -129,12 +129,15 @@ static int take_note(struct engine *engine, const struct frame_note *note)
         count_read_error(&engine->stats, note);
     if (scope == SCOPE_PROCESS || scope == SCOPE_THREAD || scope == SCOPE_DESCRIPTOR)
         return process_table_note(engine->processes, note);
+    if (note_keeps_file(note, &engine->manifest)) {
+        if (scope == SCOPE_MACHINE)
+            machine_keep(engine->machine, note->id.kind);
+        return 0;
+    }
     if (scope == SCOPE_CGROUP)
         cgroups_note(&engine->cgroups, note);
     else if (measured_has_kind(note->id.kind))
         measured_note(&engine->measured, note);
-    else if (scope == SCOPE_MACHINE && note_keeps_file(note, &engine->manifest))
-        machine_keep(engine->machine, note->id.kind);
     else if (scope == SCOPE_MACHINE && (note->kind == NOTE_GONE || note->kind == NOTE_ERROR))
         machine_forget(engine->machine, BIT(note->id.kind));
     return 0;
@@ -208,7 +211,7 @@ static int commit(void *context, const struct frame *frame)
     if (result == 0 && engine->sink.sample)
         result = engine->sink.sample(engine->sink.context, &sample);
     if (result == 0)
-        result = cgroups_tell_kills(&engine->cgroups, frame, &engine->sink);
+        result = cgroups_tell_kills(&engine->cgroups, frame, &engine->counting_sink);
     if (result == 0)
         result = kernel_log_commit(engine->log, frame);
     if (result == 0)

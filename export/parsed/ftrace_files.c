@@ -62,8 +62,8 @@ static int print_stats(struct json *json, struct slice input, struct parse_error
 }
 
 const struct parsed_kind parsed_ftrace_kinds[] = {
-    {"format", FILE_FTRACE_FORMAT, print_format},
-    {"header_page", FILE_FTRACE_HEADER_PAGE, print_header_page},
-    {"stats", FILE_FTRACE_STATS, print_stats},
+    {FILE_FTRACE_FORMAT, print_format, NULL},
+    {FILE_FTRACE_HEADER_PAGE, print_header_page, NULL},
+    {FILE_FTRACE_STATS, print_stats, NULL},
     {0},
 };

@@ -1,8 +1,10 @@
-// The files that describe the whole machine.
+// The files that describe the whole machine, and those of a cgroup, which have the same forms.
 #include "export/parsed/parsed.h"
 
+#include "parsers/cgroup_memory.h"
 #include "parsers/machine.h"
 #include "parsers/scalar.h"
+#include "parsers/sockstat.h"
 #include "parsers/time_in_state.h"
 
 static int print_keyed_values(struct json *json, struct slice input, struct parse_error *error)
@@ -74,12 +76,44 @@ static int print_frequencies(struct json *json, struct slice input, struct parse
     return result;
 }
 
+static int print_sockstat(struct json *json, struct slice input, struct parse_error *error)
+{
+    uint64_t pages;
+    if (sockstat_parse(input, &pages, error) < 0)
+        return -EINVAL;
+    json_uint(json, "buffer_pages", pages);
+    return 0;
+}
+
+static int print_amount(struct json *json, struct slice input, struct parse_error *error)
+{
+    uint64_t amount;
+    if (cgroup_amount_parse(input, &amount, error) < 0)
+        return -EINVAL;
+    if (amount == CGROUP_UNLIMITED)
+        json_null(json, "value");
+    else
+        json_uint(json, "value", amount);
+    return 0;
+}
+
+parsed_printer *parsed_cgroup_printer(enum file_kind kind)
+{
+    if (!(file_kinds[kind].traits & (TRAIT_CGROUP_V1 | TRAIT_CGROUP_V2)))
+        return NULL;
+    if (kind == FILE_CGROUP_STAT || kind == FILE_CGROUP_EVENTS ||
+        kind == FILE_CGROUP_LOCAL_EVENTS || kind == FILE_CGROUP_V1_OOM_CONTROL)
+        return print_keyed_values;
+    return kind == FILE_CGROUP_PRESSURE ? print_pressure : print_amount;
+}
+
 const struct parsed_kind parsed_machine_kinds[] = {
-    {"meminfo", FILE_MEMINFO, print_keyed_values},
-    {"vmstat", FILE_VMSTAT, print_keyed_values},
-    {"cpu_times", FILE_CPU_TIMES, print_cpu_times},
-    {"pressure", FILE_PRESSURE_CPU, print_pressure},
-    {"uptime", FILE_UPTIME, print_uptime},
-    {"frequencies", FILE_CPU_FREQUENCIES, print_frequencies},
+    {FILE_MEMINFO, print_keyed_values, NULL},
+    {FILE_VMSTAT, print_keyed_values, NULL},
+    {FILE_CPU_TIMES, print_cpu_times, "cpu_times"},
+    {FILE_PRESSURE_CPU, print_pressure, "pressure"},
+    {FILE_UPTIME, print_uptime, NULL},
+    {FILE_SOCKSTAT, print_sockstat, "sockstat"},
+    {FILE_CPU_FREQUENCIES, print_frequencies, "frequencies"},
     {0},
 };

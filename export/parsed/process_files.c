@@ -4,6 +4,7 @@
 #include "parsers/cgroup.h"
 #include "parsers/cmdline.h"
 #include "parsers/fdinfo.h"
+#include "parsers/io.h"
 #include "parsers/scalar.h"
 #include "parsers/smaps.h"
 #include "parsers/stat.h"
@@ -220,18 +221,30 @@ static int print_fdinfo(struct json *json, struct slice input, struct parse_erro
     return 0;
 }
 
+static int print_io(struct json *json, struct slice input, struct parse_error *error)
+{
+    struct proc_io io;
+    if (io_parse(input, &io, error) < 0)
+        return -EINVAL;
+    for (size_t i = 0; i < IO_FIELD_COUNT; i++)
+        if (io.present & BIT(i))
+            json_uint(json, io_keys[i], io.values[i]);
+    return 0;
+}
+
 const struct parsed_kind parsed_process_kinds[] = {
-    {"stat", FILE_STAT, print_stat},
-    {"status", FILE_STATUS, print_status},
-    {"statm", FILE_STATM, print_statm},
-    {"cmdline", FILE_CMDLINE, print_cmdline},
-    {"comm", FILE_COMM, print_comm},
-    {"oom_score_adj", FILE_OOM_SCORE_ADJ, print_oom_score_adj},
-    {"oom_score", FILE_OOM_SCORE, print_oom_score},
-    {"cgroup", FILE_CGROUP, print_cgroup},
-    {"smaps", FILE_SMAPS, print_smaps},
-    {"smaps_rollup", FILE_SMAPS_ROLLUP, print_smaps_rollup},
-    {"time_in_state", FILE_TIME_IN_STATE, print_time_in_state},
-    {"fdinfo", FILE_FDINFO, print_fdinfo},
+    {FILE_STAT, print_stat, NULL},
+    {FILE_STATUS, print_status, NULL},
+    {FILE_STATM, print_statm, NULL},
+    {FILE_CMDLINE, print_cmdline, NULL},
+    {FILE_COMM, print_comm, NULL},
+    {FILE_OOM_SCORE_ADJ, print_oom_score_adj, NULL},
+    {FILE_OOM_SCORE, print_oom_score, NULL},
+    {FILE_CGROUP, print_cgroup, NULL},
+    {FILE_SMAPS, print_smaps, NULL},
+    {FILE_SMAPS_ROLLUP, print_smaps_rollup, NULL},
+    {FILE_TIME_IN_STATE, print_time_in_state, NULL},
+    {FILE_IO, print_io, NULL},
+    {FILE_FDINFO, print_fdinfo, NULL},
     {0},
 };

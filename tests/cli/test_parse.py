@@ -91,12 +91,35 @@ class ParseTest(ProgramTest):
             done = self.proctape("parse", "stat", FIXTURES / "stat", stdout=full, status=3)
         self.assertIn(b"No space left", done.stderr)
 
-    def test_lists_the_kinds_that_help_describes(self) -> None:
+    def test_lists_the_kinds(self) -> None:
         message = self.proctape("parse", "staus", "file", status=2).stderr.decode()
         self.assertIn("did you mean 'status'", message)
-        kinds = re.findall(r"(?:are|,) (\w+)", message)
-        self.assertIn("smaps_rollup", kinds)
-        self.assertLessEqual(set(kinds), set(self.proctape("parse", "-h").stdout.decode().split()))
+        kinds = re.findall(r"(?:are|,) ([\w.]+)", message)
+        listing = self.proctape("parse", "--kinds").stdout.decode()
+        paths = dict(row.split() for row in listing.splitlines())
+        self.assertEqual(list(paths), kinds)
+        self.assertEqual(paths["smaps_rollup"], "proc/PID/smaps_rollup")
+        self.assertEqual(paths["cpu_times"], "proc/stat")
+
+    def test_reads_io(self) -> None:
+        content = b"rchar: 18446744073709551615\nfuture: x\r\nwrite_bytes: 4096\r\n"
+        self.assertEqual(self.parse("io", content), {"rchar": 2**64 - 1, "write_bytes": 4096})
+        for bad in (b"rchar: 12", b"rchar: -1\n", b"rchar: 1\nrchar: 1\n", b"cat: denied\n"):
+            self.assertIn("rchar", self.refusal("io", bad))
+
+    def test_reads_a_cgroups_files(self) -> None:
+        self.assertEqual(self.parse("memory.current", b"8192\n"), {"value": 8192})
+        self.assertEqual(self.parse("memory.max", b"max\n"), {"value": None})
+        self.assertEqual(self.parse("memory.events", b"max 3\noom 1\n"), {"max": 3, "oom": 1})
+
+    def test_a_fault_in_a_later_field_costs_only_that_field(self) -> None:
+        status = b"Name:\ta\nVmRSS:\t8 kB\nVmPTE:\t%s\nHugetlbPages:\t2048 kB\nThreads:\t1\n"
+        rest = {"name": "a", "vm_rss_kb": 8, "hugetlb_kb": 2048, "threads": 1}
+        self.assertEqual(self.parse("status", status % b"44 kB"), {**rest, "vm_pte_kb": 44})
+        self.assertEqual(self.parse("status", status % b"many"), rest)
+        rollup = b"1000-2000 ---p 00000000 00:00 0 [rollup]\nRss: 8 kB\nLazyFree: %s kB\n"
+        self.assertEqual(len(self.parse("smaps_rollup", rollup % b"4")), 2)
+        self.assertEqual(list(self.parse("smaps_rollup", rollup % b"-4").values()), [8])
 
     def test_needs_a_kind_and_a_file(self) -> None:
         self.assertIn(b"KIND", self.proctape("parse", "/proc/1/stat", status=2).stderr)

@@ -21,7 +21,7 @@ static bool load_layout(struct peer *peer, struct slice file)
 
 static bool load_format(struct peer *peer, struct slice file)
 {
-    return catalog_add_format(&peer->catalog, file, NULL, TRACE_LEVEL_NEWEST) == 0 &&
+    return catalog_add_format(&peer->catalog, file, NULL, UINT64_MAX) == 0 &&
            tep_parse_event(peer->tep, file.data, file.size, "events") == 0;
 }
 
