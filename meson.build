@@ -36,13 +36,14 @@ if static_dirs != []
   libzstd = cc.find_library('zstd', static: true, dirs: static_dirs)
   add_project_link_arguments('-static', '-Wl,--gc-sections', language: 'c')
 else
-  libarchive = dependency('libarchive')
-  libprotobuf_c = dependency('libprotobuf-c', required: build_program)
-  libutf8proc = dependency('libutf8proc')
-  libxxhash = dependency('libxxhash')
-  libjansson = dependency('jansson', required: build_program)
+  # Each oldest version is the first with what is named beside it.
+  libarchive = dependency('libarchive', version: '>= 3.2') # archive_entry_is_encrypted
+  libprotobuf_c = dependency('libprotobuf-c', version: '>= 1.0', required: build_program) # its ABI
+  libutf8proc = dependency('libutf8proc', version: '>= 1.3') # utf8proc_charwidth
+  libxxhash = dependency('libxxhash', version: '>= 0.8') # final XXH3 values, which snapshots hold
+  libjansson = dependency('jansson', version: '>= 2.11') # json_error_code
   libz = dependency('zlib')
-  libzstd = dependency('libzstd')
+  libzstd = dependency('libzstd', version: '>= 1.4') # ZSTD_compressStream2
 endif
 libm = cc.find_library('m', required: false)
 

@@ -5,7 +5,8 @@ generated = custom_target(
   input: ['trace.proto', 'ftrace/ftrace.proto'],
   output: ['trace.pb-c.c', 'ftrace.pb-c.c', 'trace.pb-c.h', 'ftrace.pb-c.h'],
   command: [
-    find_program('protoc-c', native: true), '--c_out=@OUTDIR@',
+    find_program('protoc', native: true), '--c_out=@OUTDIR@',
+    '--plugin=protoc-gen-c=' + find_program('protoc-gen-c', native: true).full_path(),
     '-I' + meson.current_source_dir() / 'ftrace', '-I' + meson.current_source_dir(),
     'trace.proto', 'ftrace.proto',
   ],
