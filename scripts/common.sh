@@ -2,7 +2,12 @@
 # shellcheck shell=bash
 
 BUILD_PACKAGES=(gcc libc6-dev meson ninja-build pkg-config libarchive-dev libzstd-dev
-    libprotobuf-c-dev protobuf-c-compiler libutf8proc-dev libxxhash-dev libjansson-dev zlib1g-dev)
+    libprotobuf-c-dev protobuf-c-compiler protobuf-compiler libutf8proc-dev libxxhash-dev
+    libjansson-dev zlib1g-dev libncurses-dev libjs-dygraphs)
+# shellcheck disable=SC2034 # for the scripts that run tests
+TEST_PACKAGES=(libcmocka-dev python3 libarchive-tools zstd xz-utils bzip2 tmux libtraceevent-dev
+    util-linux strace busybox-static toybox mksh smemcap smem sysstat sqlite3 man-db g++ systemd
+    procps psmisc tzdata)
 
 die() {
     echo "dev: $*" >&2
@@ -43,6 +48,13 @@ configure() {
 build() {
     configure "$@"
     ninja --quiet -C "build/$1"
+}
+
+# Goes into a copy of the project. Unchanged files keep their dates, so a second run builds little.
+enter_copy() {
+    mkdir -p "$1"
+    rsync -rlp --checksum --delete --exclude /build --exclude /dist --exclude /.git . "$1"
+    cd "$1" || exit
 }
 
 # Lists the tests that a log shows as skipped, which meson and unittest count as passed. In CI that

@@ -5,7 +5,7 @@ set -euo pipefail
 
 MAX_BYTES=4000000
 STATIC_PACKAGES=(libarchive-dev zlib1g-dev liblzma-dev libbz2-dev nettle-dev libzstd-dev
-    libprotobuf-c-dev libutf8proc-dev libxxhash-dev libjansson-dev)
+    libprotobuf-c-dev libutf8proc-dev libxxhash-dev libjansson-dev libncurses-dev)
 
 # Unpacks another architecture's libraries into a folder. Multiarch would change the system.
 unpack_libraries() (

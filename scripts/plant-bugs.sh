@@ -13,16 +13,6 @@ QUICK=(page-bound-dropped reused-pid-inherits checksum-unchecked)
 PROGRAMS=(cli/proctape tests/unit/faults/proctape_with_{faults,small_limits}
     tests/workloads/{puppet,leaky_shop})
 
-# Files that have not changed keep their dates, so that a second run builds little.
-enter_copy() {
-    need_packages rsync libcmocka-dev libtraceevent-dev python3 util-linux zstd
-    mkdir -p $COPY
-    rsync -rlp --checksum --delete --exclude /build --exclude /dist --exclude /.git . $COPY
-    cd $COPY
-    configure sanitize -Dtests=enabled -Db_sanitize=address,undefined -Db_lundef=false \
-        -Doptimization=0 -Ddebug=false -Dc_args=-fno-sanitize-recover=all
-}
-
 compile() {
     ninja -C $BUILD "${PROGRAMS[@]}" >"$LOG" 2>&1
 }
@@ -83,7 +73,10 @@ done < <(grep -v '^\(#\|$\)' "$BUGS")
 count=$((${#bugs[@]} / 5))
 [ $# = 0 ] || [ $# = $count ] || die "not all of these are in $BUGS: $*"
 
-enter_copy
+need_packages "${TEST_PACKAGES[@]}" rsync
+enter_copy $COPY
+configure sanitize -Dtests=enabled -Db_sanitize=address,undefined -Db_lundef=false \
+    -Doptimization=0 -Ddebug=false -Dc_args=-fno-sanitize-recover=all
 require_sound "${likely_tests[@]}"
 survivors=0
 for ((i = 0; i < ${#bugs[@]}; i += 5)); do

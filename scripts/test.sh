@@ -3,9 +3,7 @@
 set -euo pipefail
 . scripts/common.sh
 
-need_packages libcmocka-dev python3 libarchive-tools zstd xz-utils bzip2 protobuf-compiler \
-    libtraceevent-dev util-linux strace busybox-static toybox mksh smemcap sqlite3 man-db g++ \
-    systemd procps psmisc
+need_packages "${TEST_PACKAGES[@]}"
 build sanitize -Dtests=enabled -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 \
     -Dc_args=-fno-sanitize-recover=all
 meson test -C build/sanitize --no-rebuild --print-errorlogs "$@"
