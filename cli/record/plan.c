@@ -139,7 +139,7 @@ static const char *without_cgroup_mount(const char *path)
     return strcmp(path, CGROUP_MOUNT) == 0 ? "/" : path;
 }
 
-static int read_selection(const struct arguments *arguments, struct plan *plan)
+int plan_read_selection(const struct arguments *arguments, struct plan *plan)
 {
     for (size_t i = 0; i < arguments->options.count; i++) {
         const char *name = arguments->options.items[i].spec->name;
@@ -258,6 +258,6 @@ int plan_read(const struct arguments *arguments, struct plan *plan, struct failu
     plan->tracefs.no_markers = manifest->redact;
     plan->on_demand = !arguments_has(arguments, "no-on-demand");
 
-    int status = read_selection(arguments, plan);
+    int status = plan_read_selection(arguments, plan);
     return status != EXIT_DONE ? status : read_outputs(arguments, plan, failure);
 }

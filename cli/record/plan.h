@@ -33,6 +33,9 @@ extern const struct option_spec record_options[];
 // What `record` does without options, but with no file to write.
 void plan_set_defaults(struct plan *plan);
 
+// Only --pid, --name, --cgroup and COMMAND. Returns an exit status, having said what is wrong.
+MUST_CHECK int plan_read_selection(const struct arguments *arguments, struct plan *plan);
+
 // Returns an exit status, having said what is wrong. The trace's later errors go to `failure`.
 MUST_CHECK int plan_read(const struct arguments *arguments, struct plan *plan,
                          struct failure *failure);
