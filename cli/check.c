@@ -26,10 +26,10 @@ static int read_budgets(const struct arguments *arguments, struct check *check)
 static void say_no_match(const struct budget *budget, const struct history *history)
 {
     struct top_list largest = {0};
-    for (size_t i = 0; i < history->process_index.profiles.count; i++) {
-        const struct process_history *profile = history->process_index.profiles.items[i];
-        if (profile->name.size > 0)
-            top_list_offer(&largest, profile, profile->gauges[GAUGE_RSS].peak);
+    for (size_t i = 0; i < history->processes.list.count; i++) {
+        const struct process_history *profile = history->processes.list.items[i];
+        if (profile->subject.name.size > 0)
+            top_list_offer(&largest, profile, process_metric(profile, METRIC_RSS)->peak);
     }
     if (largest.count == 0) {
         message_error("%s: no process matches '%s'", budget->text, budget->glob);
@@ -37,7 +37,7 @@ static void say_no_match(const struct budget *budget, const struct history *hist
     }
     const struct process_history *profile = largest.places[0].item;
     message_error("%s: no process matches '%s'; the largest is named '%.*s'", budget->text,
-                  budget->glob, (int)profile->name.size, profile->name.data);
+                  budget->glob, (int)profile->subject.name.size, profile->subject.name.data);
 }
 
 // Says why a budget could not be checked. Returns the exit status that it calls for.

@@ -30,6 +30,11 @@ static inline uint64_t time_since(uint64_t earlier_ns, uint64_t ns)
     return ns > earlier_ns ? ns - earlier_ns : 0;
 }
 
+static inline uint64_t time_between(uint64_t a_ns, uint64_t b_ns)
+{
+    return time_since(a_ns, b_ns) + time_since(b_ns, a_ns);
+}
+
 static inline double seconds_of(uint64_t ns)
 {
     return (double)ns / NS_PER_S;

@@ -16,7 +16,7 @@ struct kill_entry {
     enum kill_kind kind;
     bool traced;
     uint64_t count;                 // of kills; more than 1 only if they were not traced
-    uint64_t since_ns;              // it was after this sample,
+    uint64_t before_ns;             // it was after this sample,
     uint64_t ts_ns;                 // and by this time
     bool awaits_guess;              // its victim may still be dying
     struct process_history *victim; // may be NULL unless it was traced
@@ -32,7 +32,15 @@ struct kill_log {
     uint64_t traced_low_memory;
     uint64_t counted_oom;
     bool overflowed;
+    bool sees_kills;
+    uint64_t last_sample_ns;
 };
+
+MUST_CHECK int kills_take_frame(struct history *history, const struct frame_changes *changes,
+                                uint64_t ts_ns);
+MUST_CHECK int kills_take_report(struct history *history, const struct kill *report);
+MUST_CHECK int kills_settle(struct history *history);
+bool kill_log_sees_kills(const struct kill_log *log);
 
 void kill_log_done(struct kill_log *log);
 
@@ -40,7 +48,7 @@ MUST_CHECK int kill_log_add_traced(struct kill_log *log, const struct process_in
                                    const struct kill *kill, struct process_history *victim);
 
 // The machine's count rose by `count` between two samples.
-MUST_CHECK int kill_log_add_counted(struct kill_log *log, uint64_t count, uint64_t since_ns,
+MUST_CHECK int kill_log_add_counted(struct kill_log *log, uint64_t count, uint64_t before_ns,
                                     uint64_t ts_ns);
 
 // After each sample.

@@ -1,52 +1,37 @@
-// What is remembered of the machine.
+// What is remembered of the machine. METRIC_MEMORY is what is in use, and METRIC_LIMIT all of it.
 #pragma once
 
-#include "engine/machine_view.h"
-#include "history/series.h"
+#include "engine/sink.h"
+#include "history/subject.h"
 
-#define MACHINE_SERIES_POINTS 2048
+#define MACHINE_MAX_MOUNTS 512
 
-enum machine_figure {
-    FIGURE_TOTAL,
-    FIGURE_AVAILABLE,
-    FIGURE_FREE,
-    FIGURE_BUFFERS,
-    FIGURE_CACHED,
-    FIGURE_SWAP_TOTAL,
-    FIGURE_SWAP_FREE,
-    FIGURE_SHMEM, // from here to FIGURE_VMALLOC: memory that no process need hold
-    FIGURE_SLAB,
-    FIGURE_PAGE_TABLES,
-    FIGURE_KERNEL_STACK,
-    FIGURE_VMALLOC,
-    FIGURE_OOM_KILLS,
-    FIGURE_USED, // the total less what is available
-    FIGURE_SWAP_USED,
-    FIGURE_FORKS,
-    FIGURE_COUNT
-};
-
-struct figure {
-    uint64_t readings;
-    int64_t first;
-    int64_t last;
-    int64_t peak;
+// How the memory in use was worked out, if not as MemTotal less MemAvailable.
+enum available_doubt {
+    AVAILABLE_SOUND,
+    AVAILABLE_MISSING, // in these three cases, from MemFree and the caches
+    AVAILABLE_ZERO,
+    AVAILABLE_ABOVE_TOTAL,
+    AVAILABLE_UNUSABLE, // and those made no sense either, so it is not known
 };
 
 // Starts zeroed.
 struct machine_history {
-    struct figure figures[FIGURE_COUNT];
-    struct series used;
-    struct series swap_used;
+    struct subject subject;
     size_t cpus;
+    enum available_doubt doubt;
+    bool available_was_sound;
+    // Of tmpfs, by path, with the same two metrics. Of too many, those that held the most.
+    LIST(struct subject *) mounts;
 };
+
+struct history;
 
 void machine_history_done(struct machine_history *machine);
 
-MUST_CHECK int machine_history_update(struct machine_history *machine,
-                                      const struct machine_view *view, uint64_t ts_ns);
+MUST_CHECK int machine_history_update(struct history *history, const struct frame_changes *changes,
+                                      uint64_t ts_ns);
 
-// The kernel's name, for a figure up to FIGURE_OOM_KILLS.
-const char *machine_figure_name(enum machine_figure figure);
-
-int64_t machine_history_change(const struct machine_history *machine, enum machine_figure figure);
+// The mount that grew most between two times; NULL if none grew. From 0, the fullest.
+const struct subject *machine_history_grown_mount(const struct machine_history *machine,
+                                                  uint64_t from_ns, uint64_t to_ns);

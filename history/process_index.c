@@ -1,12 +1,14 @@
 #include "history/process_index.h"
 
 #include "history/amount.h"
-#include "history/leak/verdict.h"
+#include "history/group/membership.h"
+#include "history/history.h"
+#include "history/leak/judge.h"
 
 #include <stdlib.h>
 
 struct owners {
-    struct process_history *by_age[ROSTER_OWNERS];
+    struct process_history *by_age[PROCESS_INDEX_OWNERS];
 };
 
 enum merit {
@@ -17,75 +19,74 @@ enum merit {
     MERIT_COUNT
 };
 
-#define KEPT_FOR_EACH_MERIT (ROSTER_MAX_DEPARTED / 2 / MERIT_COUNT)
+#define KEPT_FOR_EACH_MERIT (PROCESS_INDEX_MAX_DEPARTED / 2 / MERIT_COUNT)
 
 struct candidate {
-    struct process_history *profile;
+    struct process_history *process;
     int64_t merit;
 };
 
-void process_index_done(struct process_index *process_index)
+void process_index_done(struct process_index *index)
 {
-    for (size_t i = 0; i < process_index->profiles.count; i++)
-        process_history_free(process_index->profiles.items[i]);
-    free(process_index->profiles.items);
-    idmap_clear(&process_index->owners, NULL);
+    for (size_t i = 0; i < index->list.count; i++)
+        process_history_free(index->list.items[i]);
+    free(index->list.items);
+    idmap_clear(&index->owners, NULL);
 }
 
-struct process_history *process_index_add(struct process_index *process_index, int32_t pid)
+struct process_history *process_index_add(struct process_index *index, int32_t pid)
 {
-    struct owners *owners = idmap_obtain(&process_index->owners, (uint32_t)pid, sizeof *owners);
-    struct process_history *profile = owners ? calloc(1, sizeof *profile) : NULL;
-    if (!profile || LIST_PUSH(&process_index->profiles, profile) < 0) {
-        free(profile);
+    struct owners *owners = idmap_obtain(&index->owners, (uint32_t)pid, sizeof *owners);
+    struct process_history *process = owners ? calloc(1, sizeof *process) : NULL;
+    if (!process || LIST_PUSH(&index->list, process) < 0) {
+        free(process);
         return NULL;
     }
-    profile->pid = pid;
-    *owners = (struct owners){{profile, owners->by_age[0]}};
-    return profile;
+    process->pid = pid;
+    *owners = (struct owners){{process, owners->by_age[0]}};
+    return process;
 }
 
-struct process_history *process_index_owner(const struct process_index *process_index, int32_t pid,
+struct process_history *process_index_owner(const struct process_index *index, int32_t pid,
                                             size_t age)
 {
-    const struct owners *owners = idmap_find(&process_index->owners, (uint32_t)pid);
+    const struct owners *owners = idmap_find(&index->owners, (uint32_t)pid);
     return owners ? owners->by_age[age] : NULL;
 }
 
-void process_index_swap_owners(struct process_index *process_index, int32_t pid)
+void process_index_swap_owners(struct process_index *index, int32_t pid)
 {
-    struct owners *owners = idmap_find(&process_index->owners, (uint32_t)pid);
+    struct owners *owners = idmap_find(&index->owners, (uint32_t)pid);
     if (owners)
         *owners = (struct owners){{owners->by_age[1], owners->by_age[0]}};
 }
 
-static void forget(struct process_index *process_index, struct process_history *profile)
+static void forget(struct process_index *index, struct process_history *process)
 {
-    if (process_index->on_evict)
-        process_index->on_evict(process_index->context, profile);
-    struct owners *owners = idmap_find(&process_index->owners, (uint32_t)profile->pid);
+    if (index->on_evict)
+        index->on_evict(index->context, process);
+    membership_release(process);
+    struct owners *owners = idmap_find(&index->owners, (uint32_t)process->pid);
     if (owners) {
-        for (size_t age = 0; age < ROSTER_OWNERS; age++)
-            if (owners->by_age[age] == profile)
+        for (size_t age = 0; age < PROCESS_INDEX_OWNERS; age++)
+            if (owners->by_age[age] == process)
                 owners->by_age[age] = NULL;
         if (!owners->by_age[0] && !owners->by_age[1])
-            idmap_remove(&process_index->owners, owners);
+            idmap_remove(&index->owners, owners);
     }
-    process_history_free(profile);
-    process_index->forgotten++;
+    process_history_free(process);
+    index->forgotten++;
 }
 
-static int64_t merit_of(const struct process_history *profile, enum merit merit,
-                        uint64_t recording_ns)
+static int64_t merit_of(const struct process_history *process, enum merit merit)
 {
     if (merit == MERIT_RECENCY)
-        return (int64_t)(profile->span.end_ns / 2);
+        return (int64_t)(process->subject.span.end_ns / 2);
     if (merit == MERIT_PEAK)
-        return profile->gauges[GAUGE_RSS].peak;
+        return subject_peak(&process->subject, METRIC_RSS);
     if (merit == MERIT_CPU)
-        return process_history_cpu_ns(profile);
-    struct verdict verdict = verdict_for(profile, recording_ns);
-    return verdict.leaked_bytes + (int64_t)verdict.leak_count;
+        return process_history_cpu_ns(process);
+    return verdict_weight(&process->subject.verdict);
 }
 
 static int compare_candidates(const void *a, const void *b)
@@ -93,49 +94,54 @@ static int compare_candidates(const void *a, const void *b)
     const struct candidate *left = a;
     const struct candidate *right = b;
     int order = ORDER_DESCENDING(left->merit, right->merit);
-    return order ? order : process_history_compare_identity(left->profile, right->profile);
+    return order ? order : process_history_compare_identity(left->process, right->process);
 }
 
 // Moves the best by each merit to the front, and returns how many they are.
-static size_t choose(struct candidate *candidates, size_t count, uint64_t recording_ns)
+static size_t choose(struct candidate *candidates, size_t count)
 {
     size_t chosen = 0;
     for (enum merit merit = 0; merit < MERIT_COUNT && chosen < count; merit++) {
         for (size_t i = chosen; i < count; i++)
-            candidates[i].merit = merit_of(candidates[i].profile, merit, recording_ns);
+            candidates[i].merit = merit_of(candidates[i].process, merit);
         qsort(candidates + chosen, count - chosen, sizeof *candidates, compare_candidates);
         chosen = MIN(count, chosen + KEPT_FOR_EACH_MERIT);
     }
     return chosen;
 }
 
-int process_index_prune(struct process_index *process_index, uint64_t recording_ns)
+int process_index_prune(struct history *history)
 {
-    process_history_list *profiles = &process_index->profiles;
-    if (profiles->count <= MAX(process_index->prune_at, ROSTER_MAX_DEPARTED))
+    struct process_index *index = &history->processes;
+    process_history_list *list = &index->list;
+    if (list->count <= MAX(index->prune_at, PROCESS_INDEX_MAX_DEPARTED))
         return 0;
-    struct candidate *candidates = calloc(profiles->count, sizeof *candidates);
+    struct candidate *candidates = calloc(list->count, sizeof *candidates);
     if (!candidates)
         return -ENOMEM;
 
     size_t count = 0;
     size_t kept = 0;
-    for (size_t i = 0; i < profiles->count; i++) {
-        struct process_history *profile = profiles->items[i];
-        if (profile->present || profile->at_start || profile->pinned)
-            profiles->items[kept++] = profile;
+    for (size_t i = 0; i < list->count; i++) {
+        struct process_history *process = list->items[i];
+        if (process->membership.is_listed || process->at_start || process->pinned)
+            list->items[kept++] = process;
         else
-            candidates[count++].profile = profile;
+            candidates[count++].process = process;
     }
-    size_t chosen = count > ROSTER_MAX_DEPARTED ? choose(candidates, count, recording_ns) : count;
+    int result = 0;
+    bool has_too_many = count > PROCESS_INDEX_MAX_DEPARTED;
+    for (size_t i = 0; i < count && has_too_many && result == 0; i++)
+        result = judge_process(history, candidates[i].process);
+    size_t chosen = has_too_many && result == 0 ? choose(candidates, count) : count;
     for (size_t i = 0; i < count; i++) {
         if (i < chosen)
-            profiles->items[kept++] = candidates[i].profile;
+            list->items[kept++] = candidates[i].process;
         else
-            forget(process_index, candidates[i].profile);
+            forget(index, candidates[i].process);
     }
-    profiles->count = kept;
-    process_index->prune_at = kept + MAX(ROSTER_MAX_DEPARTED / 2, kept / 8);
+    list->count = kept;
+    index->prune_at = kept + MAX(PROCESS_INDEX_MAX_DEPARTED / 2, kept / 8);
     free(candidates);
-    return 0;
+    return result;
 }

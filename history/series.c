@@ -34,11 +34,15 @@ static void halve_resolution(struct series *series)
 
 int series_add(struct series *series, size_t max_points, uint64_t ts_ns, int64_t value)
 {
-    if (!series_is_empty(series) && series_last(series) == value)
+    return series_add_point(series, max_points, (struct series_point){ts_ns, value, value, value});
+}
+
+int series_add_point(struct series *series, size_t max_points, struct series_point point)
+{
+    if (!series_is_empty(series) && point.low == point.high && series_last(series) == point.last)
         return 0;
     while (series->points.count >= max_points)
         halve_resolution(series);
-    struct series_point point = {ts_ns, value, value, value};
     return absorb(series, series->points.count, point) ? 0 : LIST_PUSH(&series->points, point);
 }
 
@@ -67,6 +71,20 @@ int64_t series_low(const struct series *series, uint64_t from_ns, uint64_t to_ns
     for (size_t i = index_at(series, to_ns), first = index_at(series, from_ns); i > first; i--)
         low = MIN(low, series->points.items[i].low);
     return low;
+}
+
+int64_t series_high(const struct series *series, uint64_t from_ns, uint64_t to_ns)
+{
+    if (series_is_empty(series))
+        return 0;
+    const struct series_point *points = series->points.items;
+    size_t first = index_at(series, from_ns);
+    bool is_within =
+        from_ns >> series->resolution_log <= points[first].ts_ns >> series->resolution_log;
+    int64_t high = is_within ? points[first].high : points[first].last;
+    for (size_t i = index_at(series, to_ns); i > first; i--)
+        high = MAX(high, points[i].high);
+    return high;
 }
 
 int64_t series_last(const struct series *series)

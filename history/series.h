@@ -24,9 +24,16 @@ void series_done(struct series *series);
 // A time before the last point's counts as that point's. `max_points` is 4 or more.
 MUST_CHECK int series_add(struct series *series, size_t max_points, uint64_t ts_ns, int64_t value);
 
+// The same for a point of another series.
+MUST_CHECK int series_add_point(struct series *series, size_t max_points,
+                                struct series_point point);
+
 // Before the first point, its value; 0 if the series is empty.
 int64_t series_at(const struct series *series, uint64_t ts_ns);
 int64_t series_low(const struct series *series, uint64_t from_ns, uint64_t to_ns);
+
+// The most that it can have been between two times.
+int64_t series_high(const struct series *series, uint64_t from_ns, uint64_t to_ns);
 int64_t series_last(const struct series *series);
 
 // From the least to the greatest of the values that held until the next point.

@@ -8,7 +8,7 @@ void json_kb(struct json *json, const char *key, int64_t bytes)
 void json_identity(struct json *json, const struct process_history *profile)
 {
     json_int(json, "pid", profile->pid);
-    json_text(json, "name", buffer_slice(&profile->name));
+    json_text(json, "name", buffer_slice(&profile->subject.name));
 }
 
 void json_mapping_changes(struct json *json, const mapping_changes *changes)

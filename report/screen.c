@@ -148,7 +148,7 @@ static struct slice base_name(struct slice path)
 
 void screen_command(struct screen *screen, const struct process_history *profile, size_t width)
 {
-    struct slice name = buffer_slice(&profile->name);
+    struct slice name = buffer_slice(&profile->subject.name);
     struct slice arguments = buffer_slice(&profile->arguments);
     struct slice argument;
     // The kernel cuts its name short, and a server may write its role after it.

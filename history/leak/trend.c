@@ -172,5 +172,11 @@ double trend_slope_per_s(const struct series *series, struct time_span span)
         return 0;
     double lows[SLOPE_PARTS];
     size_t parts = floor_take_lows(series, span, 0, length, SLOPE_PARTS, lows);
-    return median_slope(lows, parts) * (double)parts / length;
+    double slope = median_slope(lows, parts);
+
+    // Most pairs of parts lie across a step near the middle, but most neighbours do not.
+    size_t moves = 0;
+    for (size_t i = 1; i < parts; i++)
+        moves += (lows[i] - lows[i - 1]) * slope > slope * slope / 4;
+    return 2 * moves < parts ? 0 : slope * (double)parts / length;
 }

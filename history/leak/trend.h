@@ -20,5 +20,6 @@ bool trend_can_judge(struct time_span span);
 bool trend_find_growth(const struct series *series, struct time_span span, int64_t least,
                        struct growth *out);
 
-// The typical slope of the lows over the whole watch, which teeth and a short ramp do not move.
+// The typical slope of the lows over the whole watch, which teeth, a step and a short ramp do not
+// move.
 double trend_slope_per_s(const struct series *series, struct time_span span);

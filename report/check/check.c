@@ -5,9 +5,9 @@
 
 #include <stdlib.h>
 
-static const enum gauge peak_gauges[] = {
-    [BUDGET_RSS] = GAUGE_RSS, [BUDGET_PSS] = GAUGE_PSS,         [BUDGET_SWAP] = GAUGE_SWAP,
-    [BUDGET_FDS] = GAUGE_FDS, [BUDGET_THREADS] = GAUGE_THREADS,
+static const enum metric peak_gauges[] = {
+    [BUDGET_RSS] = METRIC_RSS, [BUDGET_PSS] = METRIC_PSS,         [BUDGET_SWAP] = METRIC_SWAP,
+    [BUDGET_FDS] = METRIC_FDS, [BUDGET_THREADS] = METRIC_THREADS,
 };
 
 void check_done(struct check *check)
@@ -25,14 +25,14 @@ static struct measurement reading_of(const struct process_history *profile)
 {
     struct measurement reading = {.ts_ns = process_history_end_ns(profile),
                                   .pid = profile->pid,
-                                  .name_size = profile->name.size};
-    if (profile->name.size > 0)
-        memcpy(reading.name, profile->name.data, profile->name.size);
+                                  .name_size = profile->subject.name.size};
+    if (profile->subject.name.size > 0)
+        memcpy(reading.name, profile->subject.name.data, profile->subject.name.size);
     return reading;
 }
 
 // False if the recording does not have the figure.
-static bool measure(const struct history *history, const struct budget *budget,
+static bool measure(const struct budget *budget,
                     const struct process_history *profile, struct measurement *reading)
 {
     if (budget->metric == BUDGET_KILLS) {
@@ -42,7 +42,7 @@ static bool measure(const struct history *history, const struct budget *budget,
         return true;
     }
     if (budget->metric == BUDGET_GROWTH) {
-        struct verdict verdict = verdict_for(profile, history_length_ns(history));
+        struct verdict verdict = profile->subject.verdict;
         reading->value = verdict.bytes_per_s;
         reading->remark = verdict.leaked_bytes > 0 ? "a suspected leak" : NULL;
         return verdict.has_rate;
@@ -53,13 +53,13 @@ static bool measure(const struct history *history, const struct budget *budget,
     }
     if (budget->metric == BUDGET_CPU) {
         reading->value = (double)process_history_cpu_ns(profile);
-        return profile->has_cpu && (profile->born_within || profile->span.samples > 1);
+        return profile->has_cpu && (profile->born_within || profile->subject.span.samples > 1);
     }
-    const struct metric_history *gauge = &profile->gauges[peak_gauges[budget->metric]];
-    reading->value = (double)gauge->peak;
-    reading->ts_ns = gauge->peak_ns;
-    reading->remark = gauge_peaked_between_samples(gauge) ? "between samples" : NULL;
-    return gauge->known;
+    const struct metric_history *metric = process_metric(profile, peak_gauges[budget->metric]);
+    reading->value = (double)metric->peak;
+    reading->ts_ns = metric->peak_ns;
+    reading->remark = metric_peaked_between_samples(metric) ? "between samples" : NULL;
+    return metric->known;
 }
 
 static void keep_if_worst(struct budget_result *tally, const struct measurement *reading)
@@ -103,19 +103,19 @@ static void hold_against(const struct history *history, struct budget_result *ta
                          const struct process_history *profile)
 {
     const struct budget *budget = &tally->budget;
-    if (!name_matches(budget->glob, buffer_slice(&profile->name),
+    if (!name_matches(budget->glob, buffer_slice(&profile->subject.name),
                       buffer_slice(&profile->arguments)))
         return;
     tally->matched++;
     struct measurement reading = reading_of(profile);
-    if (measure(history, budget, profile, &reading)) {
+    if (measure(budget, profile, &reading)) {
         tally->measured++;
         tally->over += reading.value > budget->limit;
         tally->total += reading.value;
         keep_if_worst(tally, &reading);
-    } else if (profile->gauges[GAUGE_RSS].known || profile->fate == FATE_RUNNING) {
-        bool was_fleeting =
-            profile->span.samples < 2 && (profile->born_within || profile->fate != FATE_RUNNING);
+    } else if (process_metric(profile, METRIC_RSS)->known || profile->fate == FATE_RUNNING) {
+        bool was_fleeting = profile->subject.span.samples < 2 &&
+                            (profile->born_within || profile->fate != FATE_RUNNING);
         tally->unmeasured += !profile->is_kthread;
         if (!was_fleeting && !profile->is_kthread && !is_for_all(tally))
             note_gap(tally, profile);
@@ -133,8 +133,8 @@ static void take_profile(void *context, const struct process_history *profile)
 
 struct sink check_sink(struct check *check)
 {
-    check->history.process_index.on_evict = take_profile;
-    check->history.process_index.context = check;
+    check->history.processes.on_evict = take_profile;
+    check->history.processes.context = check;
     return history_sink(&check->history);
 }
 
@@ -173,8 +173,8 @@ static enum outcome outcome_of(const struct history *history, const struct budge
 void check_finish(struct check *check)
 {
     const struct history *history = &check->history;
-    for (size_t i = 0; i < history->process_index.profiles.count; i++)
-        take_profile(check, history->process_index.profiles.items[i]);
+    for (size_t i = 0; i < history->processes.list.count; i++)
+        take_profile(check, history->processes.list.items[i]);
     for (size_t i = 0; i < check->tallies.count; i++) {
         struct budget_result *tally = &check->tallies.items[i];
         if (tally->budget.metric == BUDGET_KILLS && is_for_all(tally))

@@ -13,29 +13,30 @@ void comparison_done(struct comparison *comparison)
     free(comparison->changes.items);
 }
 
-int64_t state_value(struct state state, enum gauge gauge)
+int64_t state_value(struct state state, enum metric metric)
 {
     if (!state.profile)
         return 0;
-    const struct metric_history *gauges = state.profile->gauges;
     if (!state.is_first)
-        return process_history_final_value(state.profile, gauge);
-    if (state.profile->in_proc || (gauge != GAUGE_RSS && gauge != GAUGE_MEMORY))
-        return gauges[gauge].first;
+        return process_history_final_value(state.profile, metric);
+    if (state.profile->in_proc || (metric != METRIC_RSS && metric != METRIC_MEMORY))
+        return process_metric(state.profile, metric)->first;
     // A trace reveals one kind of memory at a time, so the first sum is too low.
-    return gauges[GAUGE_ANON].first + gauges[GAUGE_FILE].first + gauges[GAUGE_SHMEM].first +
-           (gauge == GAUGE_MEMORY ? gauges[GAUGE_SWAP].first : 0);
+    return process_metric(state.profile, METRIC_RSS_ANON)->first +
+           process_metric(state.profile, METRIC_RSS_FILE)->first +
+           process_metric(state.profile, METRIC_RSS_SHMEM)->first +
+           (metric == METRIC_MEMORY ? process_metric(state.profile, METRIC_SWAP)->first : 0);
 }
 
-bool change_knows(const struct change *change, enum gauge gauge)
+bool change_knows(const struct change *change, enum metric metric)
 {
-    return (!change->before.profile || change->before.profile->gauges[gauge].known) &&
-           (!change->after.profile || change->after.profile->gauges[gauge].known);
+    return (!change->before.profile || process_metric(change->before.profile, metric)->known) &&
+           (!change->after.profile || process_metric(change->after.profile, metric)->known);
 }
 
-int64_t change_in(const struct change *change, enum gauge gauge)
+int64_t change_in(const struct change *change, enum metric metric)
 {
-    return state_value(change->after, gauge) - state_value(change->before, gauge);
+    return state_value(change->after, metric) - state_value(change->before, metric);
 }
 
 const struct process_history *change_profile(const struct change *change)
@@ -52,7 +53,7 @@ static const struct mapping_sizes *mappings_of(struct state state)
 static int add_change(struct comparison *comparison, struct state before, struct state after)
 {
     struct change change = {.before = before, .after = after};
-    int64_t bytes = change_in(&change, GAUGE_MEMORY);
+    int64_t bytes = change_in(&change, METRIC_MEMORY);
     int result = 0;
     if (before.profile && after.profile) {
         change.kind = bytes > 0 ? CHANGE_GREW : bytes < 0 ? CHANGE_SHRANK : CHANGE_NONE;
@@ -64,31 +65,33 @@ static int add_change(struct comparison *comparison, struct state before, struct
         result = LIST_PUSH(&comparison->changes, change);
     if (result < 0)
         free(change.mappings.items);
-    amount_add(&comparison->rss_before, state_value(before, GAUGE_RSS));
-    amount_add(&comparison->rss_after, state_value(after, GAUGE_RSS));
+    amount_add(&comparison->rss_before, state_value(before, METRIC_RSS));
+    amount_add(&comparison->rss_after, state_value(after, METRIC_RSS));
     return result;
 }
 
 // Events count only where there are no samples.
 static bool has_figures(const struct history *history, const struct process_history *profile)
 {
-    return profile->gauges[GAUGE_RSS].known && profile->in_proc == (history->span.samples > 0);
+    return process_metric(profile, METRIC_RSS)->known &&
+           profile->in_proc == (history->span.samples > 0);
 }
 
 // The last sample with a process in it: a recording of a COMMAND ends after the command does.
 static uint64_t find_end_ns(const struct history *history)
 {
     uint64_t end_ns = 0;
-    for (size_t i = 0; i < history->process_index.profiles.count; i++)
-        if (has_figures(history, history->process_index.profiles.items[i]))
-            end_ns = MAX(end_ns, history->process_index.profiles.items[i]->span.end_ns);
+    for (size_t i = 0; i < history->processes.list.count; i++)
+        if (has_figures(history, history->processes.list.items[i]))
+            end_ns = MAX(end_ns, history->processes.list.items[i]->subject.span.end_ns);
     return end_ns;
 }
 
 static struct state end_state(const struct history *history, const struct process_history *profile,
                               uint64_t end_ns)
 {
-    bool lives = profile->in_proc ? profile->span.end_ns == end_ns : profile->fate == FATE_RUNNING;
+    bool lives =
+        profile->in_proc ? profile->subject.span.end_ns == end_ns : profile->fate == FATE_RUNNING;
     return (struct state){lives && has_figures(history, profile) ? profile : NULL, false};
 }
 
@@ -96,8 +99,8 @@ static int compare_start_with_end(struct comparison *comparison, const struct hi
 {
     uint64_t end_ns = find_end_ns(history);
     int result = 0;
-    for (size_t i = 0; i < history->process_index.profiles.count && result == 0; i++) {
-        const struct process_history *profile = history->process_index.profiles.items[i];
+    for (size_t i = 0; i < history->processes.list.count && result == 0; i++) {
+        const struct process_history *profile = history->processes.list.items[i];
         bool was_there = profile->in_proc ? profile->at_start : !profile->born_within;
         struct state before = {was_there && has_figures(history, profile) ? profile : NULL, true};
         struct state after = end_state(history, profile, end_ns);
@@ -109,7 +112,7 @@ static int compare_start_with_end(struct comparison *comparison, const struct hi
 
 static int compare_commands(const struct process_history *a, const struct process_history *b)
 {
-    int order = slice_compare(buffer_slice(&a->name), buffer_slice(&b->name));
+    int order = slice_compare(buffer_slice(&a->subject.name), buffer_slice(&b->subject.name));
     return order ? order : slice_compare(buffer_slice(&a->arguments), buffer_slice(&b->arguments));
 }
 
@@ -132,7 +135,7 @@ static int sort_by_command_and_size(const void *a, const void *b)
     const struct state *right = b;
     int order = compare_commands(left->profile, right->profile);
     if (order == 0)
-        order = ORDER_DESCENDING(state_value(*left, GAUGE_RSS), state_value(*right, GAUGE_RSS));
+        order = ORDER_DESCENDING(state_value(*left, METRIC_RSS), state_value(*right, METRIC_RSS));
     return order ? order : process_history_compare_identity(left->profile, right->profile);
 }
 
@@ -167,8 +170,8 @@ static int pair_off(struct comparison *comparison, state_list sides[2],
 static int list_end_states(const struct history *history, state_list *states)
 {
     uint64_t end_ns = find_end_ns(history);
-    for (size_t i = 0; i < history->process_index.profiles.count; i++) {
-        struct state state = end_state(history, history->process_index.profiles.items[i], end_ns);
+    for (size_t i = 0; i < history->processes.list.count; i++) {
+        struct state state = end_state(history, history->processes.list.items[i], end_ns);
         if (state.profile && LIST_PUSH(states, state) < 0)
             return -ENOMEM;
     }
@@ -199,7 +202,7 @@ static int sort_changes(const void *a, const void *b)
 {
     const struct change *left = a;
     const struct change *right = b;
-    int order = ORDER_DESCENDING(change_in(left, GAUGE_MEMORY), change_in(right, GAUGE_MEMORY));
+    int order = ORDER_DESCENDING(change_in(left, METRIC_MEMORY), change_in(right, METRIC_MEMORY));
     if (order == 0)
         order = process_history_compare_identity(change_profile(left), change_profile(right));
     return order ? order : ORDER_DESCENDING(left->kind, right->kind);
@@ -208,12 +211,14 @@ static int sort_changes(const void *a, const void *b)
 int comparison_build(struct comparison *comparison, const struct history *before,
                      const struct history *after)
 {
-    const struct figure *used_before = &before->machine.figures[FIGURE_USED];
-    const struct figure *used_after = &after->machine.figures[FIGURE_USED];
+    const struct metric_history *used_before =
+        subject_metric(&before->machine.subject, METRIC_MEMORY);
+    const struct metric_history *used_after =
+        subject_metric(&after->machine.subject, METRIC_MEMORY);
     *comparison = (struct comparison){
         .before = before,
         .after = after,
-        .has_machine = used_before->readings && used_after->readings,
+        .has_machine = used_before->known && used_after->known,
         .machine_before = before == after ? used_before->first : used_before->last,
         .machine_after = used_after->last,
     };

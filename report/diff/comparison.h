@@ -43,11 +43,11 @@ MUST_CHECK int comparison_build(struct comparison *comparison, const struct hist
 void comparison_done(struct comparison *comparison);
 
 // 0 if the process did not exist.
-int64_t state_value(struct state state, enum gauge gauge);
+int64_t state_value(struct state state, enum metric metric);
 
 // False if it was not recorded on a side where the process exists.
-bool change_knows(const struct change *change, enum gauge gauge);
-int64_t change_in(const struct change *change, enum gauge gauge);
+bool change_knows(const struct change *change, enum metric metric);
+int64_t change_in(const struct change *change, enum metric metric);
 
 // The later of its two profiles.
 const struct process_history *change_profile(const struct change *change);

@@ -8,13 +8,13 @@ static const char *const kind_names[CHANGE_KIND_COUNT] = {
 
 static const struct {
     const char *key;
-    enum gauge gauge;
+    enum metric metric;
 } change_fields[] = {
-    {"rss_change_kb", GAUGE_RSS},      {"anon_change_kb", GAUGE_ANON},
-    {"file_change_kb", GAUGE_FILE},    {"shmem_change_kb", GAUGE_SHMEM},
-    {"swap_change_kb", GAUGE_SWAP},    {"pss_change_kb", GAUGE_PSS},
-    {"gpu_change_kb", GAUGE_GPU},      {"fds_change", GAUGE_FDS},
-    {"threads_change", GAUGE_THREADS},
+    {"rss_change_kb", METRIC_RSS},       {"anon_change_kb", METRIC_RSS_ANON},
+    {"file_change_kb", METRIC_RSS_FILE}, {"shmem_change_kb", METRIC_RSS_SHMEM},
+    {"swap_change_kb", METRIC_SWAP},     {"pss_change_kb", METRIC_PSS},
+    {"gpu_change_kb", METRIC_GPU},       {"fds_change", METRIC_FDS},
+    {"threads_change", METRIC_THREADS},
 };
 
 static void write_change(struct json *json, const struct change *change)
@@ -24,15 +24,15 @@ static void write_change(struct json *json, const struct change *change)
     json_string(json, "change", kind_names[change->kind]);
     if (change->before.profile) {
         json_int(json, "pid_before", change->before.profile->pid);
-        json_kb(json, "rss_before_kb", state_value(change->before, GAUGE_RSS));
+        json_kb(json, "rss_before_kb", state_value(change->before, METRIC_RSS));
     }
     if (change->after.profile)
-        json_kb(json, "rss_after_kb", state_value(change->after, GAUGE_RSS));
+        json_kb(json, "rss_after_kb", state_value(change->after, METRIC_RSS));
     for (size_t i = 0; i < COUNT_OF(change_fields); i++) {
-        enum gauge gauge = change_fields[i].gauge;
-        if (change_knows(change, gauge))
-            (gauge_is_bytes(gauge) ? json_kb : json_int)(json, change_fields[i].key,
-                                                         change_in(change, gauge));
+        enum metric metric = change_fields[i].metric;
+        if (change_knows(change, metric))
+            (metric_is_bytes(metric) ? json_kb : json_int)(json, change_fields[i].key,
+                                                           change_in(change, metric));
     }
     json_arguments(json, "arguments", buffer_slice(&change_profile(change)->arguments));
     if (change->mappings.count > 0)

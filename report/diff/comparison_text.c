@@ -15,8 +15,9 @@ static const char *const titles[] = {
 
 static const struct {
     const char *name;
-    enum gauge gauge;
-} side_changes[] = {{"swap", GAUGE_SWAP}, {"descriptors", GAUGE_FDS}, {"threads", GAUGE_THREADS}};
+    enum metric metric;
+} side_changes[] = {
+    {"swap", METRIC_SWAP}, {"descriptors", METRIC_FDS}, {"threads", METRIC_THREADS}};
 
 static void show_total(struct screen *screen, const char *label, int64_t before, int64_t after)
 {
@@ -43,9 +44,9 @@ static void show_head(struct screen *screen, const struct comparison *comparison
 
 static int64_t side_change(const struct change *change, size_t index)
 {
-    enum gauge gauge = side_changes[index].gauge;
+    enum metric metric = side_changes[index].metric;
     bool is_pair = change->before.profile && change->after.profile;
-    return is_pair && change_knows(change, gauge) ? change_in(change, gauge) : 0;
+    return is_pair && change_knows(change, metric) ? change_in(change, metric) : 0;
 }
 
 static bool is_worth_a_row(const struct change *change)
@@ -63,7 +64,7 @@ static void show_side_changes(struct screen *screen, const struct change *change
         if (amount == 0)
             continue;
         screen_print(screen, "%s%s ", screen->column ? ", " : "    ", side_changes[i].name);
-        if (gauge_is_bytes(side_changes[i].gauge))
+        if (metric_is_bytes(side_changes[i].metric))
             screen_print(screen, "%s", words_for_size_change(amount).text);
         else
             screen_print(screen, "%+" PRId64, amount);
@@ -91,9 +92,10 @@ static void show_mappings(struct screen *screen, const mapping_changes *mappings
 static void show_change(struct screen *screen, const struct change *change, size_t rows)
 {
     screen_table_row(screen, change_profile(change));
-    screen_print(screen, "%14s%14s%14s\n", words_for_size_change(change_in(change, GAUGE_RSS)).text,
-                 change->before.profile ? SIZE_TEXT(state_value(change->before, GAUGE_RSS)) : "-",
-                 change->after.profile ? SIZE_TEXT(state_value(change->after, GAUGE_RSS)) : "-");
+    screen_print(screen, "%14s%14s%14s\n",
+                 words_for_size_change(change_in(change, METRIC_RSS)).text,
+                 change->before.profile ? SIZE_TEXT(state_value(change->before, METRIC_RSS)) : "-",
+                 change->after.profile ? SIZE_TEXT(state_value(change->after, METRIC_RSS)) : "-");
     show_side_changes(screen, change);
     show_mappings(screen, &change->mappings, MIN(rows, MAX_MAPPINGS));
 }

@@ -66,16 +66,18 @@ static void write_grown_mappings(struct json *json, const mapping_changes *all)
 static void write_charts(struct json *json, const struct history *history,
                          const struct process_summary *row)
 {
-    const struct metric_history *gauges = row->profile->gauges;
     json_object_open(json, "series");
-    write_series(json, "memory", history, &gauges[GAUGE_MEMORY].series, true);
-    if (gauges[GAUGE_SWAP].peak > 0)
-        write_series(json, "swap", history, &gauges[GAUGE_SWAP].series, true);
-    for (size_t i = 0; i < row->verdict.leak_count; i++) {
-        const struct leak *leak = &row->verdict.leaks[i];
-        if (leak->gauge == GAUGE_GPU || !gauge_is_bytes(leak->gauge))
-            write_series(json, leak->kind, history, &gauges[leak->gauge].series,
-                         gauge_is_bytes(leak->gauge));
+    write_series(json, "memory", history, &process_metric(row->profile, METRIC_MEMORY)->series,
+                 true);
+    if (process_metric(row->profile, METRIC_SWAP)->peak > 0)
+        write_series(json, "swap", history, &process_metric(row->profile, METRIC_SWAP)->series,
+                     true);
+    for (size_t i = 0; i < row->verdict.leaks.count; i++) {
+        const struct leak *leak = &row->verdict.leaks.items[i];
+        if (leak->metric == METRIC_GPU || !metric_is_bytes(leak->metric))
+            write_series(json, leak->kind, history,
+                         &process_metric(row->profile, leak->metric)->series,
+                         metric_is_bytes(leak->metric));
     }
     json_object_close(json);
     write_grown_mappings(json, &row->mappings);
@@ -102,7 +104,7 @@ static bool deserves_chart(const struct summary *summary, size_t rank)
     const struct process_history *profile = summary->processes.items[rank].profile;
     bool leads = rank < summary->leak_count ? rank < MAX_CHARTED_LEAKS
                                             : rank - summary->leak_count < MAX_CHARTED_OTHERS;
-    return profile->gauges[GAUGE_MEMORY].known &&
+    return process_metric(profile, METRIC_MEMORY)->known &&
            (leads || is_among(&summary->peaks, profile) ||
             is_early_victim(&summary->history->kills, profile));
 }
@@ -135,8 +137,10 @@ static int write_data(const struct summary *summary, struct output output)
         return -ENOMEM;
     json_object_open(json, NULL);
     summary_json_overview(json, summary);
-    write_series(json, "machine_used", history, &history->machine.used, true);
-    write_series(json, "machine_swap", history, &history->machine.swap_used, true);
+    write_series(json, "machine_used", history,
+                 &subject_metric(&history->machine.subject, METRIC_MEMORY)->series, true);
+    write_series(json, "machine_swap", history,
+                 &subject_metric(&history->machine.subject, METRIC_SWAP_USED)->series, true);
     write_processes(json, summary);
     json_object_close(json);
     return json_end_line(json);

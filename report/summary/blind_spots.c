@@ -57,10 +57,10 @@ static void add_unrecorded(const struct history *history, struct blind_spots *sp
     bool has_fds = false;
     bool has_pss = false;
     bool has_mappings = false;
-    for (size_t i = 0; i < history->process_index.profiles.count; i++) {
-        const struct process_history *profile = history->process_index.profiles.items[i];
-        has_fds |= profile->gauges[GAUGE_FDS].known;
-        has_pss |= profile->gauges[GAUGE_PSS].known;
+    for (size_t i = 0; i < history->processes.list.count; i++) {
+        const struct process_history *profile = history->processes.list.items[i];
+        has_fds |= process_metric(profile, METRIC_FDS)->known;
+        has_pss |= process_metric(profile, METRIC_PSS)->known;
         has_mappings |= profile->mappings.count > 0;
     }
     if (history->span.samples == 0)
@@ -69,7 +69,7 @@ static void add_unrecorded(const struct history *history, struct blind_spots *sp
         add(spots, "Processes that came and went between samples (--ftrace memory).");
     if (!history_sees_kills(history))
         add(spots, "Kills: there is neither the machine's count of them nor an event.");
-    if (!history->machine.figures[FIGURE_USED].readings)
+    if (!subject_has(&history->machine.subject, METRIC_MEMORY))
         add(spots, "The machine's memory: there is no meminfo.");
 
     const struct manifest *manifest = &history->manifest;

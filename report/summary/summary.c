@@ -29,46 +29,24 @@ double summary_cpu_percent(const struct summary *summary, const struct process_h
 
 uint64_t summary_process_count(const struct summary *summary)
 {
-    return summary->processes.count + summary->history->process_index.forgotten;
+    return summary->processes.count + summary->history->processes.forgotten;
 }
 
 static int64_t peak_of(const struct process_history *profile)
 {
-    return profile->gauges[GAUGE_RSS].peak;
+    return process_metric(profile, METRIC_RSS)->peak;
 }
 
 static int compare_processes(const void *a, const void *b)
 {
     const struct process_summary *left = a;
     const struct process_summary *right = b;
-    int order = ORDER_DESCENDING(left->verdict.leak_count > 0, right->verdict.leak_count > 0);
+    int order = ORDER_DESCENDING(left->verdict.leaks.count > 0, right->verdict.leaks.count > 0);
     if (order == 0)
         order = ORDER_DESCENDING(left->verdict.leaked_bytes, right->verdict.leaked_bytes);
     if (order == 0)
         order = ORDER_DESCENDING(peak_of(left->profile), peak_of(right->profile));
     return order ? order : process_history_compare_identity(left->profile, right->profile);
-}
-
-static struct balance find_balance(const struct history *history)
-{
-    const struct machine_history *machine = &history->machine;
-    if (machine->figures[FIGURE_USED].readings < 2)
-        return (struct balance){0};
-
-    int64_t before = 0;
-    int64_t after = 0;
-    for (size_t i = 0; i < history->process_index.profiles.count; i++) {
-        const struct process_history *profile = history->process_index.profiles.items[i];
-        enum gauge own = profile->gauges[GAUGE_PRIVATE].known ? GAUGE_PRIVATE : GAUGE_MEMORY;
-        const struct metric_history *shmem = &profile->gauges[GAUGE_SHMEM];
-        if (profile->at_start)
-            amount_add(&before, profile->gauges[own].first + shmem->first);
-        if (profile->in_proc && profile->span.end_ns >= history->last_sample_ns)
-            amount_add(&after, profile->gauges[own].last + shmem->last);
-    }
-    int64_t change = machine_history_change(machine, FIGURE_USED) +
-                     machine_history_change(machine, FIGURE_SWAP_USED);
-    return (struct balance){true, change, after - before, change - (after - before)};
 }
 
 static void drop_clean_files(mapping_changes *changes)
@@ -86,11 +64,11 @@ static int find_mappings(struct process_summary *row)
     const struct verdict *verdict = &row->verdict;
     uint64_t start_ns = verdict->leaked_bytes > 0 ? UINT64_MAX : 0;
     bool is_all_private = verdict->leaked_bytes > 0;
-    for (size_t i = 0; i < verdict->leak_count; i++) {
-        const struct leak *leak = &verdict->leaks[i];
-        if (gauge_is_bytes(leak->gauge)) {
+    for (size_t i = 0; i < verdict->leaks.count; i++) {
+        const struct leak *leak = &verdict->leaks.items[i];
+        if (metric_is_bytes(leak->metric)) {
             start_ns = MIN(start_ns, leak->growth.start_ns);
-            is_all_private &= leak->gauge == GAUGE_PRIVATE;
+            is_all_private &= leak->metric == METRIC_PRIVATE;
         }
     }
     const struct mapping_log *log = &row->profile->mappings;
@@ -104,14 +82,13 @@ static int find_mappings(struct process_summary *row)
 
 static int add_process(struct summary *summary, const struct process_history *profile)
 {
-    struct process_summary row = {
-        .profile = profile, .verdict = verdict_for(profile, history_length_ns(summary->history))};
+    struct process_summary row = {.profile = profile, .verdict = profile->subject.verdict};
     int result = find_mappings(&row);
     if (result == 0)
         result = LIST_PUSH(&summary->processes, row);
     if (result < 0)
         free(row.mappings.items);
-    summary->leak_count += row.verdict.leak_count > 0;
+    summary->leak_count += row.verdict.leaks.count > 0;
     summary->any_judged |= row.verdict.judged;
     return result;
 }
@@ -119,8 +96,8 @@ static int add_process(struct summary *summary, const struct process_history *pr
 int summary_build(struct summary *summary, const struct history *history)
 {
     summary->history = history;
-    for (size_t i = 0; i < history->process_index.profiles.count; i++) {
-        int result = add_process(summary, history->process_index.profiles.items[i]);
+    for (size_t i = 0; i < history->processes.list.count; i++) {
+        int result = add_process(summary, history->processes.list.items[i]);
         if (result < 0)
             return result;
     }
@@ -133,7 +110,7 @@ int summary_build(struct summary *summary, const struct history *history)
         top_list_offer(&summary->peaks, profile, peak_of(profile));
         top_list_offer(&summary->cpu_users, profile, summary_cpu_ns(summary, profile));
     }
-    summary->balance = find_balance(history);
+    summary->balance = balance_to_end(&history->balance);
     blind_spots_find(history, &summary->blind_spots);
     return 0;
 }

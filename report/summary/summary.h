@@ -13,14 +13,6 @@ struct process_summary {
     uint64_t mappings_from_ns; // near the start of its leaks of memory, else the first reading
 };
 
-// How the machine's memory, with swap, changed from the first sample to the last.
-struct balance {
-    bool known;
-    int64_t machine;
-    int64_t processes; // anon, shmem and swap: file pages count as available
-    int64_t unexplained;
-};
-
 struct summary {
     // The caller may set these, for the commands that findings suggest. None for a live view.
     const char *const *inputs;

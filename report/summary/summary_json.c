@@ -5,10 +5,10 @@
 
 static const struct {
     const char *key;
-    enum gauge gauge;
+    enum metric metric;
 } peak_fields[] = {
-    {"peak_rss_kb", GAUGE_RSS}, {"peak_pss_kb", GAUGE_PSS}, {"peak_swap_kb", GAUGE_SWAP},
-    {"peak_gpu_kb", GAUGE_GPU}, {"peak_fds", GAUGE_FDS},    {"peak_threads", GAUGE_THREADS},
+    {"peak_rss_kb", METRIC_RSS}, {"peak_pss_kb", METRIC_PSS}, {"peak_swap_kb", METRIC_SWAP},
+    {"peak_gpu_kb", METRIC_GPU}, {"peak_fds", METRIC_FDS},    {"peak_threads", METRIC_THREADS},
 };
 
 static const char *const fate_names[] = {
@@ -34,8 +34,9 @@ static void write_recording(struct json *json, const struct summary *summary)
 {
     const struct history *history = summary->history;
     json_object_open(json, "recording");
-    if (history->realtime_ns)
-        json_string(json, "date", words_for_date(history->realtime_ns).text);
+    if (history_realtime_ns(history, history->span.start_ns))
+        json_string(json, "date",
+                    words_for_date(history_realtime_ns(history, history->span.start_ns)).text);
     json_uint(json, "start_ns", history->span.start_ns);
     write_moment(json, "duration_s", history, history->span.end_ns);
     json_bool(json, "complete", history_is_complete(history));
@@ -56,9 +57,11 @@ static void write_balance(struct json *json, const struct summary *summary)
     json_kb(json, "explained_kb", summary->balance.processes);
     json_kb(json, "unexplained_kb", summary->balance.unexplained);
     json_object_open(json, "meminfo_change_kb");
-    for (enum machine_figure figure = FIGURE_SHMEM; figure <= FIGURE_VMALLOC; figure++)
-        if (machine->figures[figure].readings)
-            json_kb(json, machine_figure_name(figure), machine_history_change(machine, figure));
+    for (enum outside kind = 0; kind < OUTSIDE_COUNT; kind++) {
+        enum metric metric = outside_metrics[kind];
+        if (metric_table[metric].source == FROM_MEMINFO && subject_has(&machine->subject, metric))
+            json_kb(json, metric_table[metric].name, subject_change(&machine->subject, metric));
+    }
     json_object_close(json);
 }
 
@@ -66,15 +69,15 @@ static void write_machine(struct json *json, const struct summary *summary)
 {
     const struct manifest *manifest = &summary->history->manifest;
     const struct machine_history *machine = &summary->history->machine;
-    const struct figure *used = &machine->figures[FIGURE_USED];
+    const struct metric_history *used = subject_metric(&machine->subject, METRIC_MEMORY);
     json_object_open(json, "machine");
     write_if_known(json, "host", manifest->host);
     write_if_known(json, "kernel", manifest->kernel_release);
     write_if_known(json, "architecture", manifest->architecture);
     if (manifest->cpus || machine->cpus)
         json_uint(json, "cpus", MAX(manifest->cpus, machine->cpus));
-    if (used->readings) {
-        json_kb(json, "total_kb", machine->figures[FIGURE_TOTAL].last);
+    if (used->known) {
+        json_kb(json, "total_kb", subject_last(&machine->subject, METRIC_LIMIT));
         json_kb(json, "used_first_kb", used->first);
         json_kb(json, "used_last_kb", used->last);
         json_kb(json, "used_peak_kb", used->peak);
@@ -133,7 +136,7 @@ static void write_leak(struct json *json, const struct history *history, const s
     json_object_open(json, NULL);
     json_string(json, "kind", leak->kind);
     json_bool(json, "also_swap", leak->also_swap);
-    if (gauge_is_bytes(leak->gauge)) {
+    if (metric_is_bytes(leak->metric)) {
         json_kb(json, "grew_kb", growth->amount);
         json_decimal(json, "kb_per_s", growth->per_s / KIB);
     } else {
@@ -149,16 +152,16 @@ static void write_memory(struct json *json, const struct history *history,
                          const struct process_history *profile)
 {
     for (size_t i = 0; i < COUNT_OF(peak_fields); i++) {
-        enum gauge gauge = peak_fields[i].gauge;
-        if (profile->gauges[gauge].known)
-            (gauge_is_bytes(gauge) ? json_kb : json_int)(json, peak_fields[i].key,
-                                                         profile->gauges[gauge].peak);
+        enum metric metric = peak_fields[i].metric;
+        if (process_metric(profile, metric)->known)
+            (metric_is_bytes(metric) ? json_kb : json_int)(json, peak_fields[i].key,
+                                                           process_metric(profile, metric)->peak);
     }
-    const struct metric_history *rss = &profile->gauges[GAUGE_RSS];
+    const struct metric_history *rss = process_metric(profile, METRIC_RSS);
     if (!rss->known)
         return;
     write_moment(json, "peak_at_s", history, rss->peak_ns);
-    json_bool(json, "peak_between_samples", gauge_peaked_between_samples(rss));
+    json_bool(json, "peak_between_samples", metric_peaked_between_samples(rss));
     if (profile->earlier_peak > rss->peak)
         json_kb(json, "earlier_peak_rss_kb", profile->earlier_peak);
     json_kb(json, "first_rss_kb", rss->first);
@@ -171,16 +174,16 @@ void summary_json_process(struct json *json, const struct summary *summary,
     const struct process_history *profile = row->profile;
     const struct verdict *verdict = &row->verdict;
     json_identity(json, profile);
-    json_bool(json, "leak", verdict->leak_count > 0);
+    json_bool(json, "leak", verdict->leaks.count > 0);
     json_decimal(json, "growth_kb_per_s", verdict->bytes_per_s / KIB);
     json_bool(json, "judged", verdict->judged);
     json_array_open(json, "leaks");
-    for (size_t i = 0; i < verdict->leak_count; i++)
-        write_leak(json, summary->history, &verdict->leaks[i]);
+    for (size_t i = 0; i < verdict->leaks.count; i++)
+        write_leak(json, summary->history, &verdict->leaks.items[i]);
     json_array_close(json);
     json_string(json, "fate", fate_names[profile->fate]);
-    write_moment(json, "first_s", summary->history, profile->span.start_ns);
-    write_moment(json, "last_s", summary->history, profile->span.end_ns);
+    write_moment(json, "first_s", summary->history, profile->subject.span.start_ns);
+    write_moment(json, "last_s", summary->history, profile->subject.span.end_ns);
     write_memory(json, summary->history, profile);
     if (profile->has_cpu)
         json_decimal(json, "cpu_s", seconds_of((uint64_t)summary_cpu_ns(summary, profile)));

@@ -36,12 +36,12 @@ static void show_head(const struct sheet *sheet)
 {
     struct screen *screen = sheet->screen;
     const struct history *history = sheet->history;
-    const struct figure *total = &history->machine.figures[FIGURE_TOTAL];
+    const struct metric_history *total = subject_metric(&history->machine.subject, METRIC_LIMIT);
     uint64_t cpus = MAX(history->manifest.cpus, history->machine.cpus);
     show_machine_name(screen, &history->manifest);
     if (cpus > 0)
         screen_print(screen, ", %" PRIu64 " CPU%s", cpus, plural(cpus, "s"));
-    if (total->readings)
+    if (total->known)
         screen_print(screen, ", %s", SIZE_TEXT(total->last));
 
     uint64_t processes = summary_process_count(sheet->summary);
@@ -53,8 +53,9 @@ static void show_head(const struct sheet *sheet)
         screen_print(screen, "trace events");
     if (history_length_ns(history) > 0)
         screen_print(screen, " over %s", DURATION_TEXT(history_length_ns(history)));
-    if (history->realtime_ns)
-        screen_print(screen, " from %s", words_for_date(history->realtime_ns).text);
+    if (history_realtime_ns(history, history->span.start_ns))
+        screen_print(screen, " from %s",
+                     words_for_date(history_realtime_ns(history, history->span.start_ns)).text);
     screen_print(screen, "\n");
 }
 
@@ -68,7 +69,7 @@ static void show_rest(const struct sheet *sheet, uint64_t count, uint64_t shown)
 static void show_growth(const struct sheet *sheet, const struct leak *leak)
 {
     const struct growth *growth = &leak->growth;
-    bool is_bytes = gauge_is_bytes(leak->gauge);
+    bool is_bytes = metric_is_bytes(leak->metric);
     screen_pad_to(sheet->screen, COMMAND_COLUMNS);
     if (is_bytes)
         screen_print(sheet->screen, "%12s", words_for_size_change(growth->amount).text);
@@ -105,8 +106,8 @@ static void show_leak(const struct sheet *sheet, const struct process_summary *r
     const struct process_history *profile = row->profile;
     const struct verdict *verdict = &row->verdict;
     screen_table_row(screen, profile);
-    for (size_t i = 0; i < verdict->leak_count; i++)
-        show_growth(sheet, &verdict->leaks[i]);
+    for (size_t i = 0; i < verdict->leaks.count; i++)
+        show_growth(sheet, &verdict->leaks.items[i]);
 
     for (size_t i = 0; i < MIN(row->mappings.count, (sheet->rows + 1) / 2); i++) {
         const struct mapping_change *mapping = &row->mappings.items[i];
@@ -117,7 +118,7 @@ static void show_leak(const struct sheet *sheet, const struct process_summary *r
         screen_print(screen, "%12s\n", words_for_size_change(grew).text);
     }
 
-    show_course(sheet, profile, verdict->leaks[0].growth.start_ns);
+    show_course(sheet, profile, verdict->leaks.items[0].growth.start_ns);
 }
 
 static void show_leaks(const struct sheet *sheet)
@@ -143,11 +144,11 @@ static void show_holders(struct screen *screen, const struct kill_entry *entry)
 {
     for (size_t i = 0; i < KILL_HOLDERS && entry->holders[i].profile; i++) {
         const struct holder *holder = &entry->holders[i];
-        size_t needed = MIN(holder->profile->name.size * 4, HOLDER_NAME_WIDTH) + 13;
+        size_t needed = MIN(holder->profile->subject.name.size * 4, HOLDER_NAME_WIDTH) + 13;
         if (i > 0 && screen->column + needed > SCREEN_COLUMNS)
             break;
         screen_print(screen, i == 0 ? "    others held: " : ", ");
-        screen_text(screen, buffer_slice(&holder->profile->name), HOLDER_NAME_WIDTH);
+        screen_text(screen, buffer_slice(&holder->profile->subject.name), HOLDER_NAME_WIDTH);
         screen_print(screen, " %s", SIZE_TEXT(holder->bytes));
     }
     if (screen->column > 0)
@@ -202,11 +203,11 @@ static void show_peaks(const struct sheet *sheet)
     screen_styled(sheet->screen, STYLE_FAINT, "%12s%15s\n", "RSS", "AT");
     for (size_t i = 0; i < MIN(leaders->count, sheet->rows); i++) {
         const struct process_history *profile = leaders->places[i].item;
-        const struct metric_history *rss = &profile->gauges[GAUGE_RSS];
+        const struct metric_history *rss = process_metric(profile, METRIC_RSS);
         screen_table_row(sheet->screen, profile);
         screen_print(sheet->screen, "%12s%15s%s\n", SIZE_TEXT(rss->peak),
                      words_for_moment(sheet->history, rss->peak_ns).text,
-                     gauge_peaked_between_samples(rss) ? "  between samples" : "");
+                     metric_peaked_between_samples(rss) ? "  between samples" : "");
     }
 }
 
@@ -252,28 +253,26 @@ static void show_cpu_users(const struct sheet *sheet)
 }
 
 // Names the kernel's figure that moved most in the same direction, if it accounts for much.
-static void show_lead(struct screen *screen, const struct machine_history *machine,
-                      int64_t unexplained)
+static void show_lead(struct screen *screen, const struct balance *balance)
 {
-    enum machine_figure lead = FIGURE_SHMEM;
-    int64_t sign = unexplained < 0 ? -1 : 1;
-    for (enum machine_figure figure = FIGURE_SHMEM; figure <= FIGURE_VMALLOC; figure++)
-        if (sign * machine_history_change(machine, figure) >
-            sign * machine_history_change(machine, lead))
-            lead = figure;
-    int64_t change = machine_history_change(machine, lead);
-    if (unexplained != 0 && sign * change > sign * unexplained / 4)
-        screen_print(screen, "  %s in meminfo changed by %s.\n", machine_figure_name(lead),
-                     words_for_size_change(change).text);
+    enum outside lead = 0;
+    int64_t sign = balance->unexplained < 0 ? -1 : 1;
+    for (enum outside kind = 0; kind < OUTSIDE_COUNT; kind++)
+        if (sign * balance->outside[kind] > sign * balance->outside[lead])
+            lead = kind;
+    int64_t change = balance->outside[lead];
+    if (balance->unexplained != 0 && sign * change > sign * balance->unexplained / 4)
+        screen_print(screen, "  %s in meminfo changed by %s.\n",
+                     metric_table[outside_metrics[lead]].name, words_for_size_change(change).text);
 }
 
 static void show_machine_memory(const struct sheet *sheet)
 {
     struct screen *screen = sheet->screen;
     const struct machine_history *machine = &sheet->history->machine;
-    const struct figure *used = &machine->figures[FIGURE_USED];
+    const struct metric_history *used = subject_metric(&machine->subject, METRIC_MEMORY);
     const struct balance *balance = &sheet->summary->balance;
-    if (!used->readings)
+    if (!used->known)
         return;
     screen_print(screen, "\n");
     screen_styled(screen, STYLE_TITLE, "Machine memory in use");
@@ -283,7 +282,7 @@ static void show_machine_memory(const struct sheet *sheet)
         return;
     }
     screen_print(screen, " to %s, at most %s\n", SIZE_TEXT(used->last), SIZE_TEXT(used->peak));
-    int64_t swapped = machine_history_change(machine, FIGURE_SWAP_USED);
+    int64_t swapped = subject_change(&machine->subject, METRIC_SWAP_USED);
     if (swapped != 0)
         screen_print(screen, "  Swap in use changed by %s, and that is counted too.\n",
                      words_for_size_change(swapped).text);
@@ -297,7 +296,7 @@ static void show_machine_memory(const struct sheet *sheet)
                  words_for_size_change(balance->machine).text,
                  words_for_size_change(balance->processes).text,
                  words_for_size_change(balance->unexplained).text);
-    show_lead(screen, machine, balance->unexplained);
+    show_lead(screen, balance);
 }
 
 static void show_blind_spots(const struct sheet *sheet)
@@ -317,7 +316,7 @@ int summary_write_text(const struct summary *summary, bool color, struct output 
 {
     CLEANUP(screen_done) struct screen screen = {.color = color};
     // The lists get shorter until all fits one screen.
-    for (size_t leak_rows = 2 * PODIUM_PLACES; leak_rows > 0; leak_rows--) {
+    for (size_t leak_rows = 2 * TOP_LIST_PLACES; leak_rows > 0; leak_rows--) {
         struct sheet sheet = {&screen, summary, summary->history, (leak_rows + 1) / 2, leak_rows};
         screen_clear(&screen);
         show_head(&sheet);

@@ -11,9 +11,9 @@ void stage_init(struct stage *stage, struct sink sink, uint64_t interval_ns)
         .sink = sink,
         .now_ns = STAGE_START_NS,
         .interval_ns = interval_ns,
-        .machine = {{.name = "MemTotal", .value = GIB},
-                    {.name = "MemAvailable", .value = GIB},
-                    {.name = "oom_kill", .source = MACHINE_VMSTAT, .value = 7}},
+        .machine = {{.metric = METRIC_MACHINE_TOTAL, .value = GIB},
+                    {.metric = METRIC_MACHINE_AVAILABLE, .value = GIB},
+                    {.metric = METRIC_MACHINE_OOM_KILL, .value = 7}},
     };
     assert_ok(sink.manifest(sink.context, &manifest));
 }
@@ -101,7 +101,7 @@ void stage_sample(struct stage *stage)
 
 void stage_trace_anon(struct stage *stage, struct derived_counter counter)
 {
-    counter.counter = "mem.rss.anon";
+    counter.metric = METRIC_RSS_ANON;
     counter.of_process = true;
     assert_ok(stage->sink.derived(stage->sink.context, &counter));
 }

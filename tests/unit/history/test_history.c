@@ -59,7 +59,7 @@ static const struct process_summary *finding_of(const struct fixture *fixture, c
 
 static int64_t peak_of(const struct fixture *fixture, const char *name)
 {
-    return finding_of(fixture, name)->profile->gauges[GAUGE_RSS].peak;
+    return process_metric(finding_of(fixture, name)->profile, METRIC_RSS)->peak;
 }
 
 static struct process *add_sized(struct stage *stage, int32_t pid, const char *name, uint64_t bytes)
@@ -141,7 +141,7 @@ SCENE(a_leak_shows_in_events_alone)
     }
     finish(fixture);
     const struct verdict *verdict = &finding_of(fixture, "leaker")->verdict;
-    assert_int_equal(verdict->leak_count, 1);
+    assert_int_equal(verdict->leaks.count, 1);
     assert_in_range((uint64_t)verdict->bytes_per_s, 3900 * KIB, 4100 * KIB);
 }
 
@@ -204,14 +204,14 @@ SCENE(churn_costs_bounded_memory_and_loses_nothing_notable)
             stage_set_anon(leaker, i * 100 * KIB - 9 * MIB);
         if (i == 200)
             stage_remove(stage, leaker);
-        most_profiles = MAX(most_profiles, fixture->check.history.process_index.profiles.count);
+        most_profiles = MAX(most_profiles, fixture->check.history.processes.list.count);
     }
     finish(fixture);
-    assert_in_range(most_profiles, 1, 2 * ROSTER_MAX_DEPARTED);
-    assert_in_range(fixture->check.history.process_index.owners.count, 1, most_profiles);
+    assert_in_range(most_profiles, 1, 2 * PROCESS_INDEX_MAX_DEPARTED);
+    assert_in_range(fixture->check.history.processes.owners.count, 1, most_profiles);
     assert_int_equal(summary_process_count(&fixture->summary), 20000);
     assert_int_equal(peak_of(fixture, "giant"), GIB);
-    assert_int_equal(finding_of(fixture, "leaker")->verdict.leak_count, 1);
+    assert_int_equal(finding_of(fixture, "leaker")->verdict.leaks.count, 1);
     assert_int_equal(fixture->check.tallies.items[0].outcome, OUTCOME_BROKEN);
 }
 
