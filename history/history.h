@@ -20,11 +20,11 @@ struct history {
     struct manifest manifest; // the latest
     bool started;
     bool finished;
-    struct time_span span; // all that was read
+    bool has_traced_memory;
     bool has_origin;       // it is a window of a recording that began at `origin_ns`
+    struct time_span span; // all that was read
     uint64_t origin_ns;
     uint64_t last_sample_ns;
-    bool has_traced_memory;
     struct timeline timeline;
     struct process_index processes;
     struct group_index groups;
@@ -39,8 +39,8 @@ struct history {
     bool lacks_end;
 
     // The rest is for history/ alone.
-    uint64_t last_id;
     bool awaits_boot;
+    uint64_t last_id;
     uint64_t boot_start_ns;
     uint64_t boot_first_sample; // its number
     uint64_t frame_ns;          // of the latest frame, sample or not

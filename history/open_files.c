@@ -47,7 +47,7 @@ static void make_pattern(struct slice path, enum likeness likeness, struct patte
     for (size_t i = 0; i < path.size; i++) {
         bool varies = i >= name_at || (likeness != LIKE_SAME && is_digit(path.data[i]));
         if (!varies || !in_wildcard)
-            pattern->text[pattern->size++] = varies ? '*' : path.data[i];
+            pattern->text[pattern->size++] = (char)(varies ? '*' : path.data[i]);
         in_wildcard = varies;
     }
 }

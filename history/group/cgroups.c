@@ -91,7 +91,7 @@ static int end_files(struct history *history, struct group *group)
 }
 
 int cgroup_groups_take(struct history *history, const struct cgroup_changes *changes,
-                        uint64_t ts_ns)
+                       uint64_t ts_ns)
 {
     int result = 0;
     for (size_t i = 0; i < changes->gone_count && result == 0; i++)

@@ -6,7 +6,7 @@
 struct history;
 
 MUST_CHECK int cgroup_groups_take(struct history *history, const struct cgroup_changes *changes,
-                                   uint64_t ts_ns);
+                                  uint64_t ts_ns);
 
 // At a reboot.
 MUST_CHECK int cgroup_groups_end_all(struct history *history);

@@ -32,8 +32,8 @@ static struct measurement reading_of(const struct process_history *profile)
 }
 
 // False if the recording does not have the figure.
-static bool measure(const struct budget *budget,
-                    const struct process_history *profile, struct measurement *reading)
+static bool measure(const struct budget *budget, const struct process_history *profile,
+                    struct measurement *reading)
 {
     if (budget->metric == BUDGET_KILLS) {
         reading->value = process_history_was_killed(profile);

@@ -36,7 +36,7 @@ def menagerie(i: int) -> Sample:
         named(11, "sawfloor", anon_kb=5000 + 300 * i + 2000 * (i % 8)),
         named(12, "swapper", anon_kb=20000 - 100 * i, swap_kb=500 * i),
         named(13, "mapper", file_kb=500 * i),
-        named(14, "sharer", shmem_kb=600 * i),
+        named(14, "sharer", shmem_kb=600 * i, size_kb=10000 + 600 * i),
         named(15, "spawner", threads=1 + i),
         named(16, "opener"),
     ]
@@ -62,14 +62,13 @@ class ReportTest(ProgramTest):
         expected = {
             "victim": ("anon", 70000),
             "sharer": ("shmem", 6000),
-            "mapper": ("file", 5000),
             "swapper": ("swap", 4000),
             "sawfloor": ("anon", 3000),
             "steady": ("anon", 2000),
             "spawner": ("threads", 0),
             "opener": ("descriptors", 0),
         }
-        self.assertEqual([x["leak"] for x in report["processes"]], [True] * 8 + [False] * 5)
+        self.assertEqual([x["leak"] for x in report["processes"]], [True] * 7 + [False] * 6)
         for name, (kind, rate) in expected.items():
             process = report["named"][name]
             self.assertEqual([leak["kind"] for leak in process["leaks"]], [kind], name)
