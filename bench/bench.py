@@ -42,6 +42,7 @@ class Bench:
         return [
             self.program,
             "record",
+            "--no-kernel-log",
             *outputs,
             f"--interval={ms}ms",
             f"--count={samples}",
@@ -226,7 +227,7 @@ def growth(bench: Bench) -> None:
 def soak(bench: Bench) -> None:
     """100,000 samples under constant churn. It takes 17 minutes, so it runs only when named."""
     command = [bench.program, "record", "-s", bench.snapshot, "--keep=30s", "--interval=10ms"]
-    command += ["--count=100000", "--threads", "--fds"]
+    command += ["--count=100000", "--no-kernel-log", "--threads", "--fds"]
     table = Table("minutes", "anonymous KiB", "descriptors")
     with workload(bench.build / "bench/crowd", "churn"):
         with subprocess.Popen(list(map(str, command))) as recorder:

@@ -95,19 +95,18 @@ static int redact_cmdline(struct slice *bytes, struct buffer *storage)
 
 int redact_file(enum file_kind kind, struct slice *bytes, struct buffer *storage)
 {
-    switch (kind) {
-    case FILE_CMDLINE:
-        return redact_cmdline(bytes, storage);
-    case FILE_SMAPS:
-        return redact_lines(redact_smaps_line, bytes, storage);
-    case FILE_FDINFO:
-        return redact_lines(redact_fdinfo_line, bytes, storage);
-    case FILE_FD:
-    case FILE_EXE:
-    case FILE_CGROUP:
-        return 0;
-    default:
+    switch (file_kinds[kind].redact) {
+    case REDACT_KEEP:
+    case REDACT_FTRACE_PAGES:
         return 1;
+    case REDACT_ARGUMENTS:
+        return redact_cmdline(bytes, storage);
+    case REDACT_SMAPS:
+        return redact_lines(redact_smaps_line, bytes, storage);
+    case REDACT_FDINFO:
+        return redact_lines(redact_fdinfo_line, bytes, storage);
+    default:
+        return 0;
     }
 }
 

@@ -127,8 +127,7 @@ void sampler_free(struct sampler *sampler)
     held_done(&scan->root.held);
     fd_close(&scan->root.fd);
     fd_close(&scan->sys_fd);
-    struct buffer *buffers[] = {&scan->bytes, &scan->stat, &scan->status, &scan->redacted,
-                                &sampler->cpu_times};
+    struct buffer *buffers[] = {&scan->bytes, &scan->stat, &scan->status, &sampler->cpu_times};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_done(buffers[i]);
     free(scan->notes.items);

@@ -1,7 +1,6 @@
 #include "sampler/scan.h"
 
 #include "base/io.h"
-#include "sampler/redact.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -156,12 +155,6 @@ void scan_offer(struct scan *scan, struct file_id id, int result, struct slice b
     if (result < 0) {
         offer_error(scan, id, result, last);
         return;
-    }
-    if (scan->manifest->redact) {
-        result = redact_file(id.kind, &bytes, &scan->redacted);
-        scan_fail(scan, MIN(result, 0));
-        if (result <= 0)
-            return;
     }
     fingerprint now = fingerprint_of(bytes);
     if (now != *last || scan->is_key)

@@ -36,7 +36,6 @@ struct scan {
     struct buffer bytes; // of the file last read
     struct buffer stat;
     struct buffer status;
-    struct buffer redacted;
     struct numbers numbers;
 
     bool saw_time_in_state;

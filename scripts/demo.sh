@@ -15,7 +15,7 @@ rm -rf build/demo
 mkdir build/demo
 cd build/demo
 
-show proctape record -s run.tar.zst -o live.pftrace --interval 100ms -- leaky_shop
+show proctape record --no-kernel-log -s run.tar.zst -o live.pftrace --interval 100ms -- leaky_shop
 show proctape replay run.tar.zst -o again.pftrace --verify
 show cmp live.pftrace again.pftrace
 echo "The traces are identical. Open build/demo/live.pftrace at https://ui.perfetto.dev."

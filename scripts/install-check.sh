@@ -35,7 +35,7 @@ install_from() {
 
 # Leaves run.tar.zst, and in `expected` what the example should print after the time.
 check_program() {
-    "$1" record -q -s run.tar.zst -o live.pftrace --force --interval 10ms --count 3 --pid $$
+    "$1" record --no-kernel-log -q -s run.tar.zst -o live.pftrace --force --interval 10ms --count 3 --pid $$
     "$1" replay -q run.tar.zst -o replayed.pftrace --verify
     [ -s live.pftrace ] || die "the trace is empty"
     cmp live.pftrace replayed.pftrace

@@ -35,6 +35,8 @@ const struct option_spec record_options[] = {
     {"time-in-state", 0, NULL, "also each thread's time at each CPU frequency (Android)"},
     {"time-in-state-cache", 0, "N", "totals remembered, so as not to repeat them (16384)"},
     {"no-machine", 0, NULL, "leave out the machine's memory, CPU and pressure"},
+    {"no-cgroups", 0, NULL, "leave out the memory files of cgroups"},
+    {"no-kernel-log", 0, NULL, "leave out the kernel's reports of kills"},
     {"ftrace", 0, "EVENTS", "also kernel events: memory, sched, GROUP/EVENT,..."},
     {"ftrace-buffer", 0, "SIZE", "the kernel's buffer for each CPU"},
     {"no-on-demand", 0, NULL, "do not read /proc for tasks that events mention"},
@@ -48,6 +50,7 @@ const struct option_spec record_options[] = {
     {"force", 0, NULL, "replace the snapshot if it exists"},
     {"proc-root", 0, "DIR", "read this folder, not /proc"},
     {"sys-root", 0, "DIR", "read this folder, not /sys"},
+    {"kernel-log", 0, "FILE", "read this file or pipe, not " KERNEL_LOG_DEVICE},
     {0},
 };
 
@@ -57,6 +60,7 @@ void plan_set_defaults(struct plan *plan)
                                        .keyframe_every = DEFAULT_KEYFRAME_EVERY,
                                        .time_in_state_cache = DEFAULT_TIME_IN_STATE_CACHE,
                                        .machine = true,
+                                       .cgroups = true,
                                        .trace_level = TRACE_LEVEL_NEWEST},
                           .sampler = {.proc_root = "/proc",
                                       .sys_root = "/sys",
@@ -236,6 +240,7 @@ int plan_read(const struct arguments *arguments, struct plan *plan, struct failu
         return usage_error(arguments, "give --count or --duration, not both");
 
     manifest->machine = !arguments_has(arguments, "no-machine");
+    manifest->cgroups = !arguments_has(arguments, "no-cgroups");
     manifest->threads = arguments_has(arguments, "threads");
     manifest->fds = arguments_has(arguments, "fds");
     manifest->gpu = arguments_has(arguments, "gpu");
@@ -256,6 +261,13 @@ int plan_read(const struct arguments *arguments, struct plan *plan, struct failu
     plan->sampler.sys_root = sys_root || !proc_root ? plan->tracefs.sys_root : NULL;
     plan->tracefs.events = manifest->ftrace[0] ? manifest->ftrace : NULL;
     plan->tracefs.no_markers = manifest->redact;
+    plan->sources.sys_root_is_given = sys_root != NULL;
+    plan->sources.kernel_log = arguments_text(arguments, "kernel-log");
+    plan->sources.kernel_log_is_given = plan->sources.kernel_log != NULL;
+    if (plan->sources.kernel_log_is_given && arguments_has(arguments, "no-kernel-log"))
+        return usage_error(arguments, "give --kernel-log or --no-kernel-log, not both");
+    if (!plan->sources.kernel_log_is_given && !arguments_has(arguments, "no-kernel-log"))
+        plan->sources.kernel_log = KERNEL_LOG_DEVICE;
     plan->on_demand = !arguments_has(arguments, "no-on-demand");
 
     int status = plan_read_selection(arguments, plan);

@@ -4,13 +4,14 @@
 #include "cli/arguments.h"
 #include "cli/output_file.h"
 #include "engine/sink.h"
-#include "sampler/sampler.h"
+#include "sampler/sources/sources.h"
 #include "sampler/tracefs/tracefs.h"
 #include "snapshot/write/snapshot_output.h"
 
 struct plan {
     struct manifest manifest; // the options; the machine is filled in later
     struct sampler_options sampler;
+    struct sources_options sources;
     struct tracefs_options tracefs;          // no `events` without --ftrace
     struct snapshot_output_options snapshot; // no `path` without a snapshot
     const char *trace_path;                  // NULL without a live trace
@@ -30,7 +31,7 @@ struct plan {
 
 extern const struct option_spec record_options[];
 
-// What `record` does without options, but with no file to write.
+// What `record` does without options, but with no file to write and no kernel log to read.
 void plan_set_defaults(struct plan *plan);
 
 // Only --pid, --name, --cgroup and COMMAND. Returns an exit status, having said what is wrong.

@@ -1,4 +1,5 @@
 // `record`: when to sample, when to stop, and what to tell the user.
+#include "base/input_limits.h"
 #include "base/quantity.h"
 #include "cli/losses.h"
 #include "cli/message.h"
@@ -17,7 +18,7 @@ struct session {
     struct plan plan;
     struct recorder recorder;
     struct waiter waiter;
-    pid_t child; // 0 without a COMMAND
+    struct child child;
     struct ticker ticker;
     uint64_t turns; // samples, and those that a full disk prevented
     bool has_priority;
@@ -89,23 +90,26 @@ static int drain(struct session *session, uint64_t now_ns)
 // Gives 1 to go on, 0 to stop.
 static int step(struct session *session)
 {
-    struct tracefs *tracefs =
-        recorder_is_paused(&session->recorder) ? NULL : session->recorder.tracefs;
+    bool is_paused = recorder_is_paused(&session->recorder);
+    struct tracefs *tracefs = is_paused ? NULL : session->recorder.tracefs;
     struct wakening *wakening = &session->last_wakening;
     uint64_t due_ns = MIN(session->ticker.due_ns, session->deadline_ns);
     int result =
         waiter_wait(&session->waiter, tracefs ? MIN(due_ns, session->drain_due_ns) : due_ns,
-                    tracefs ? tracefs_poll_fd(tracefs) : -1, wakening);
+                    tracefs ? tracefs_poll_fd(tracefs) : -1,
+                    is_paused ? -1 : sources_poll_fd(session->recorder.sources), wakening);
     if (result < 0 || wakening->stop_signal)
         return result;
 
     session->recorder.time_use.continues += wakening->was_continued;
     uint64_t now_ns = host_boottime_ns();
     bool ends = now_ns >= session->deadline_ns ||
-                (wakening->child_changed && session->child && child_has_ended(session->child));
+                (wakening->child_changed && session->child.pid && child_has_ended(&session->child));
     if (ends || now_ns >= due_ns)
         result = take_sample(session, now_ns);
-    if (result == 0 && tracefs && (wakening->readable || now_ns >= session->drain_due_ns))
+    else if (wakening->sources_are_readable)
+        result = recorder_take_kills(&session->recorder);
+    if (result == 0 && tracefs && (wakening->ftrace_is_readable || now_ns >= session->drain_due_ns))
         result = drain(session, now_ns);
     if (message_progress_due())
         show_progress(session, now_ns);
@@ -125,7 +129,11 @@ static int record(struct session *session)
     for (bool more = result == 0; more && (plan->count == 0 || session->turns < plan->count);
          more = result > 0)
         result = step(session);
-    return result < 0 ? result : recorder_finish(&session->recorder);
+    if (result < 0)
+        return result;
+    bool has_outcome =
+        session->child.pid && child_stop(&session->child, &session->waiter, session->last_wakening);
+    return recorder_finish(&session->recorder, has_outcome ? &session->child.outcome : NULL);
 }
 
 // A recording that has failed is no reason to end COMMAND before its time.
@@ -137,8 +145,9 @@ static void let_child_run(struct session *session)
     if (plan->count > 0 && plan->count <= INT64_MAX / plan->manifest.interval_ns)
         until_ns = session->ticker.origin_ns + (plan->count - 1) * plan->manifest.interval_ns;
     while (!wakening->stop_signal && host_boottime_ns() < until_ns &&
-           !child_has_ended(session->child))
-        if (waiter_wait(&session->waiter, until_ns == UINT64_MAX ? 0 : until_ns, -1, wakening) < 0)
+           !child_has_ended(&session->child))
+        if (waiter_wait(&session->waiter, until_ns == UINT64_MAX ? 0 : until_ns, -1, -1, wakening) <
+            0)
             break;
 }
 
@@ -202,6 +211,8 @@ static void summarise(const struct session *session)
 
     warn_of_omissions(&session->plan.manifest, sampler_stats(session->recorder.sampler),
                       stats->processes);
+    if (sources_passed_cgroup_limit(session->recorder.sources))
+        message_warning("there were more than %d cgroups; the rest were left out", LIMIT_CGROUPS);
     losses_warn(stats);
 }
 
@@ -233,7 +244,7 @@ static int run(const struct arguments *arguments)
     if (status != EXIT_DONE)
         return status;
 
-    waiter_set_child(session.child);
+    waiter_set_child(session.child.pid);
     privileges_protect_memory();
     session.has_priority = privileges_raise_priority();
     announce(&session);
@@ -245,10 +256,10 @@ static int run(const struct arguments *arguments)
     else
         summarise(&session);
     // A closed pipe ends all of a pipeline.
-    if (session.child && result < 0 && result != -EPIPE)
+    if (session.child.pid && result < 0 && result != -EPIPE)
         let_child_run(&session);
-    if (session.child)
-        status = child_finish(session.child, &session.waiter, session.last_wakening);
+    if (session.child.pid)
+        status = child_finish(&session.child, &session.waiter, session.last_wakening);
     return result < 0 ? EXIT_IO : status;
 }
 

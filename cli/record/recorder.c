@@ -2,7 +2,6 @@
 
 #include "base/io.h"
 #include "sampler/host.h"
-#include "sampler/redact.h"
 
 // An event gets its time a moment before a reader can see it.
 #define WATERMARK_MARGIN_NS NS_PER_MS
@@ -15,13 +14,20 @@ int recorder_open(struct recorder *recorder, struct plan *plan, struct failure *
     struct manifest *manifest = &plan->manifest;
     *recorder =
         (struct recorder){.plan = plan, .to.trace = plan->trace, .time_use_fd = time_use_open()};
-    recorder->consumer = destinations_consumer(&recorder->to);
+    recorder->redactor.next = destinations_consumer(&recorder->to);
+    recorder->sources = sources_new(manifest->redact ? redactor_consumer(&recorder->redactor)
+                                                     : recorder->redactor.next);
+    if (!recorder->sources)
+        return -ENOMEM;
+    recorder->consumer = sources_consumer(recorder->sources);
     int result =
         sampler_new(&plan->sampler, manifest, recorder->consumer, failure, &recorder->sampler);
     if (result < 0)
         return result;
     const struct proc_root *root = sampler_root(recorder->sampler);
-    if (plan->tracefs.events)
+    result = sources_open(recorder->sources, &plan->sources, &plan->sampler, recorder->sampler,
+                          manifest, failure);
+    if (result == 0 && plan->tracefs.events)
         result = tracefs_open(&plan->tracefs, root, failure, &recorder->tracefs);
     if (result < 0)
         return result;
@@ -41,7 +47,9 @@ void recorder_done(struct recorder *recorder)
     if (!recorder->plan)
         return;
     tracefs_free(recorder->tracefs);
+    sources_free(recorder->sources);
     sampler_free(recorder->sampler);
+    redactor_done(&recorder->redactor);
     destinations_done(&recorder->to);
     fd_close(&recorder->time_use_fd);
 }
@@ -186,8 +194,24 @@ static int conclude_ftrace(struct recorder *recorder)
     return result < 0 ? result : commit(recorder, &frame);
 }
 
-int recorder_finish(struct recorder *recorder)
+int recorder_take_kills(struct recorder *recorder)
 {
-    int result = recorder->tracefs ? conclude_ftrace(recorder) : 0;
+    uint64_t start_ns = host_monotonic_ns();
+    struct frame frame = begin_frame(FRAME_EXTRA);
+    int result = sources_wake(recorder->sources);
+    if (result > 0)
+        result = commit(recorder, &frame);
+    recorder->time_use.working_ns += host_monotonic_ns() - start_ns;
+    return result;
+}
+
+int recorder_finish(struct recorder *recorder, const struct wait_outcome *command)
+{
+    struct frame frame = begin_frame(FRAME_EXTRA);
+    int result = sources_conclude(recorder->sources, command);
+    if (result > 0)
+        result = commit(recorder, &frame);
+    if (result == 0 && recorder->tracefs)
+        result = conclude_ftrace(recorder);
     return result < 0 ? result : destinations_finish(&recorder->to);
 }

@@ -3,12 +3,15 @@
 #pragma once
 
 #include "cli/record/destinations.h"
+#include "sampler/redactor.h"
 #include "sampler/time_use.h"
 
 struct recorder {
     struct plan *plan;
     struct destinations to;
-    struct frame_consumer consumer;
+    struct redactor redactor;
+    struct sources *sources;
+    struct frame_consumer consumer; // the sources, then the redactor if any, then the destinations
     struct sampler *sampler;
     struct tracefs *tracefs; // NULL without --ftrace
     uint64_t frames;
@@ -35,4 +38,8 @@ bool recorder_is_paused(const struct recorder *recorder);
 // Stores what ftrace has, then the /proc files that its events call for. Gives 1 if pages are left.
 MUST_CHECK int recorder_drain(struct recorder *recorder);
 
-MUST_CHECK int recorder_finish(struct recorder *recorder);
+// For when sources_poll_fd is readable: stores what tells of a kill, before its cgroup can go.
+MUST_CHECK int recorder_take_kills(struct recorder *recorder);
+
+// Ends the recording, with COMMAND's outcome if that is not NULL.
+MUST_CHECK int recorder_finish(struct recorder *recorder, const struct wait_outcome *command);

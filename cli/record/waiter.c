@@ -91,7 +91,8 @@ void waiter_restore_signals(const struct waiter *waiter)
     sigprocmask(SIG_SETMASK, &waiter->original_mask, NULL);
 }
 
-int waiter_wait(struct waiter *waiter, uint64_t until_ns, int fd, struct wakening *out)
+int waiter_wait(struct waiter *waiter, uint64_t until_ns, int ftrace_fd, int sources_fd,
+                struct wakening *out)
 {
     struct itimerspec when = {
         .it_value = {(time_t)(until_ns / NS_PER_S), (long)(until_ns % NS_PER_S)}};
@@ -101,13 +102,14 @@ int waiter_wait(struct waiter *waiter, uint64_t until_ns, int fd, struct wakenin
     // Blocked, so that no signal slips in between the look at the flags and the sleep.
     sigset_t awake;
     sigprocmask(SIG_BLOCK, &waiter->signals, &awake);
-    struct pollfd sources[] = {{waiter->timer_fd, POLLIN, 0}, {fd, POLLIN, 0}};
+    struct pollfd sources[] = {
+        {waiter->timer_fd, POLLIN, 0}, {ftrace_fd, POLLIN, 0}, {sources_fd, POLLIN, 0}};
     int result = 0;
     if (!stop_signal && !child_changed && ppoll(sources, COUNT_OF(sources), NULL, &awake) < 0 &&
         errno != EINTR)
         result = -errno;
-    *out = (struct wakening){stop_signal, stop_is_from_terminal, child_changed, was_continued,
-                             sources[1].revents != 0};
+    *out = (struct wakening){stop_signal,   stop_is_from_terminal,   child_changed,
+                             was_continued, sources[1].revents != 0, sources[2].revents != 0};
     stop_signal = 0;
     child_changed = was_continued = false;
     sigprocmask(SIG_SETMASK, &awake, NULL);

@@ -24,7 +24,8 @@ struct wakening {
     bool from_terminal; // so that our whole process group got it
     bool child_changed;
     bool was_continued; // after being stopped
-    bool readable;
+    bool ftrace_is_readable;
+    bool sources_are_readable;
 };
 
 // From here on, a stop signal ends the program if waiter_stopped does not follow within seconds:
@@ -37,5 +38,6 @@ void waiter_done(struct waiter *waiter);
 // For a forked child: puts the signals back as we found them.
 void waiter_restore_signals(const struct waiter *waiter);
 
-// `until_ns` is CLOCK_BOOTTIME, or 0 for no limit. `fd` may be -1.
-MUST_CHECK int waiter_wait(struct waiter *waiter, uint64_t until_ns, int fd, struct wakening *out);
+// `until_ns` is CLOCK_BOOTTIME, or 0 for no limit. A descriptor may be -1.
+MUST_CHECK int waiter_wait(struct waiter *waiter, uint64_t until_ns, int ftrace_fd, int sources_fd,
+                           struct wakening *out);

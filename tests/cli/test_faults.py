@@ -10,7 +10,7 @@ from support.fake_tracefs import Kernel, format_file, line
 from support.faults import FaultyProgram, Outcome
 from support.ftrace_checks import events
 from support.namespace import in_pid_namespace
-from support.program import ProgramTest
+from support.program import RECORD, ProgramTest
 from support.recording import Puppet
 
 EVERYTHING = "--threads --fds --gpu --time-in-state --pss all --maps worker --pss-budget 1h".split()
@@ -66,7 +66,7 @@ class Recording(ProgramTest):
     def sweep(self, snapshot: str, *options: object, is_steady: bool = True) -> None:
         out = self.scratch / "out"
         record = FaultyProgram(
-            self, "record", "-q", "--count=2", "--interval=10ms", "-o", "out/live", *options
+            self, *RECORD, "-q", "--count=2", "--interval=10ms", "-o", "out/live", *options
         )
         replay = FaultyProgram(self, "replay", snapshot)
         export = FaultyProgram(self, "replay", snapshot, "--format=json")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from support.fake_proc import FakeProcess, write_proc
 from support.namespace import in_pid_namespace, set_next_pid
-from support.program import PROCTAPE, ProgramTest
+from support.program import PROCTAPE, RECORD, ProgramTest
 from support.recording import PUPPET, LiveView, assert_replays, of_type
 
 NOBODY = 65534
@@ -51,7 +51,7 @@ class Shortages(ProgramTest):
 
     @in_pid_namespace
     def test_too_few_descriptors_are_an_error_and_never_a_gap(self) -> None:
-        command = [PROCTAPE, "record", "-q", "--count=2", "--interval=10ms", "--threads", "--fds"]
+        command = [PROCTAPE, *RECORD, "-q", "--count=2", "--interval=10ms", "--threads", "--fds"]
         command += ["-s", "run.tar.zst", "-o", "live.pftrace", "--force"]
         for most in range(6, 20):
             done = subprocess.run(
@@ -81,7 +81,7 @@ class Hostile(ProgramTest):
             subprocess.run(["mount", "-o", f"remount,hidepid={mode}", "/proc"], check=True)
             snapshot = self.scratch / f"{mode}.tar"
             done = subprocess.run(
-                [program, "record", "--count=2", "--interval=10ms", "-s", snapshot],
+                [program, *RECORD, "--count=2", "--interval=10ms", "-s", snapshot],
                 capture_output=True,
                 user=NOBODY,
                 group=NOBODY,

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from support.namespace import UNSHARE, in_pid_namespace, require_namespaces, set_next_pid
-from support.program import PROCTAPE, ProgramTest
+from support.program import PROCTAPE, RECORD, ProgramTest
 from support.recording import (
     PUPPET,
     LiveView,
@@ -278,7 +278,7 @@ class Gate(ProgramTest):
                 "-o",
                 "calls",
                 PROCTAPE,
-                "record",
+                *RECORD,
             ]
             command += ["-q", "-o", "/dev/null", "--count=5", "--interval=10ms", option]
             subprocess.run(
@@ -303,7 +303,7 @@ class Gate(ProgramTest):
             "-o",
             "calls",
             PROCTAPE,
-            "record",
+            *RECORD,
             "-q",
         ]
         command += ["-s", "run.tar", "--count=3", "--interval=10ms", f"--pid={puppet.pid}"]

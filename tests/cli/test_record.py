@@ -10,7 +10,7 @@ import time
 
 from support.fake_proc import FakeProcess, write_proc
 from support.namespace import in_pid_namespace
-from support.program import PROCTAPE, ProgramTest
+from support.program import PROCTAPE, RECORD, ProgramTest
 from support.recording import LiveView, Puppet, assert_replays, of_type, record_steps
 
 NOBODY = 65534
@@ -37,7 +37,7 @@ class Timer(ProgramTest):
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             with self.subTest(number):
                 trace = self.scratch / f"{number}.pftrace"
-                command = [PROCTAPE, "record", "-s", f"{number}.tar", "-o", trace, "--interval=1h"]
+                command = [PROCTAPE, *RECORD, "-s", f"{number}.tar", "-o", trace, "--interval=1h"]
                 with subprocess.Popen(
                     command,
                     cwd=self.scratch,
@@ -54,7 +54,7 @@ class Timer(ProgramTest):
 
     def test_a_signal_ends_it_even_when_its_output_is_blocked(self) -> None:
         os.mkfifo(self.scratch / "unread")
-        command = [PROCTAPE, "record", "-o", "unread", "--", "echo"]
+        command = [PROCTAPE, *RECORD, "-o", "unread", "--", "echo"]
         with subprocess.Popen(
             command, cwd=self.scratch, stdout=subprocess.PIPE, stderr=subprocess.PIPE
         ) as run:
@@ -93,7 +93,8 @@ class Command(ProgramTest):
         os.mkfifo(self.scratch / "go")
         os.mkfifo(self.scratch / "ready")
         script = "(sleep 91 & echo >ready; read _ <go; sleep 0.1) & read _ <ready; sleep 92 & "
-        script += 'exec "$0" record -q -s run.tar --interval=10ms -- sh -c "echo >go; sleep 0.5"'
+        script += 'exec "$0" record --no-kernel-log -q -s run.tar --interval=10ms'
+        script += ' -- sh -c "echo >go; sleep 0.5"'
         subprocess.run(["sh", "-c", script, PROCTAPE], cwd=self.scratch, check=True)
         seen = {
             x["cmdline"][-1] for x in of_type(self.export("run.tar"), "process") if x["cmdline"]
@@ -213,7 +214,7 @@ class Outputs(ProgramTest):
             self.assertIn(
                 b"terminal", self.proctape("record", option, "-", stdout=theirs, status=2).stderr
             )
-        command = [PROCTAPE, "record", "-o", "/dev/null", "--interval=20ms"]
+        command = [PROCTAPE, *RECORD, "-o", "/dev/null", "--interval=20ms"]
         with subprocess.Popen(command, stderr=theirs) as run:
             os.close(theirs)
             shown = b""
@@ -230,7 +231,7 @@ class Privilege(ProgramTest):
     def test_a_machine_out_of_open_files_is_still_recorded(self) -> None:
         command = ["strace", "-o", "/dev/null", "-E", "ASAN_OPTIONS=detect_leaks=0"]
         command += ["-P", "/proc", "-e", "inject=openat:error=ENFILE:when=20..40"]
-        command += [PROCTAPE, "record", "-s", "run.tar", "--count=12", "--interval=10ms"]
+        command += [PROCTAPE, *RECORD, "-s", "run.tar", "--count=12", "--interval=10ms"]
         done = subprocess.run(command, cwd=self.scratch, capture_output=True)
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertIn(b"Too many open files in system", done.stderr)
@@ -242,7 +243,7 @@ class Privilege(ProgramTest):
         user = NOBODY if os.geteuid() == 0 else None
         if user is None and os.stat("/proc/1").st_uid == os.geteuid():
             self.skipTest("there is no other user's process to be refused")
-        command = [program, "record", "-s", "run.tar", "--count=1", "--fds", "--pss=all", "--pid=1"]
+        command = [program, *RECORD, "-s", "run.tar", "--count=1", "--fds", "--pss=all", "--pid=1"]
         done = subprocess.run(command, cwd=self.scratch, user=user, capture_output=True)
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertRegex(done.stderr, rb"not allowed to read: .*smaps_rollup \(1\)")

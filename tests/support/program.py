@@ -12,6 +12,9 @@ PROCTAPE = os.environ["PROCTAPE"]
 BUILD = Path(os.environ["PROCTAPE_BUILD"])
 TESTS = Path(__file__).resolve().parent.parent
 
+# The kernel's log belongs to the machine that runs the tests.
+RECORD = ["record", "--no-kernel-log"]
+
 Line = dict[str, Any]
 
 
@@ -28,6 +31,8 @@ class ProgramTest(unittest.TestCase):
     ) -> subprocess.CompletedProcess[bytes]:
         """Runs the program and checks its exit status."""
         command = [PROCTAPE, *map(str, arguments)]
+        if command[1:2] == ["record"] and not any(x.startswith("--kernel-log") for x in command):
+            command[1:2] = RECORD
         if "input" not in options:
             options.setdefault("stdin", subprocess.DEVNULL)
         options.setdefault("stdout", subprocess.PIPE)

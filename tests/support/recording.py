@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from support.fake_proc import FakeProcess, write_proc
-from support.program import BUILD, PROCTAPE, Line, ProgramTest
+from support.program import BUILD, PROCTAPE, RECORD, Line, ProgramTest
 
 PUPPET = BUILD / "tests/workloads/puppet"
 CPU_TIMES = b"cpu  10 0 20 300\ncpu0 10 0 20 300\n"
@@ -143,7 +143,7 @@ class LiveView:
         command = [
             *map(str, wrapper),
             PROCTAPE,
-            "record",
+            *RECORD,
             "-q",
             "-s",
             "-",

@@ -1,0 +1,4 @@
+added_sources = files(
+  'cgroup_files.c', 'cgroup_mount.c', 'cgroup_tree.c', 'file_sizes.c', 'kernel_log.c',
+  'mount_table.c', 'recorded.c', 'source_frame.c', 'sources.c', 'tmpfs.c',
+)
