@@ -16,6 +16,12 @@
 #define MAX_DURATION_NS (NS_PER_S * 86400 * 365 * 100)
 
 static const struct option_spec input_options[] = {
+    {"from", 0, "TIME", "begin here: 90s, -10m, 03:12, '2026-12-26 03:12', kill-5m, peak"},
+    {"to", 0, "TIME", "end here"},
+    {"at", 0, "TIME", "only the last sample at or before TIME"},
+    {"pid", 0, "PID", "only this process; may be repeated"},
+    {"name", 0, "GLOB", "only processes of this name; may be repeated"},
+    {"cgroup", 0, "PATH", "only processes in or below this cgroup; may be repeated"},
     {"clock-ticks", 0, "HZ", "tick rate of a foreign input that does not state it (100)"},
     {"page-size", 0, "SIZE", "page size of a foreign input that does not state it (4096)"},
     {"interval", 0, "DURATION", "time between the samples of a log that has no times (1s)"},
@@ -26,6 +32,20 @@ static const struct option_spec common_options[] = {
     {"help", 'h', NULL, "show this help"},
 };
 
+bool command_has_own_option(const struct command *command, const char *name)
+{
+    for (const struct option_spec *spec = command->options; spec && spec->name; spec++)
+        if (strcmp(spec->name, name) == 0)
+            return true;
+    return false;
+}
+
+static bool takes_input_option(const struct command *command, const char *name)
+{
+    bool is_span = strcmp(name, "from") == 0 || strcmp(name, "to") == 0;
+    return !command_has_own_option(command, name) && !(is_span && command->reads_one_moment);
+}
+
 const struct option_spec *command_option(const struct command *command, size_t index)
 {
     size_t own = 0;
@@ -34,11 +54,9 @@ const struct option_spec *command_option(const struct command *command, size_t i
     if (index < own)
         return &command->options[index];
     index -= own;
-    if (command->reads_input) {
-        if (index < COUNT_OF(input_options))
-            return &input_options[index];
-        index -= COUNT_OF(input_options);
-    }
+    for (size_t i = 0; command->reads_input && i < COUNT_OF(input_options); i++)
+        if (takes_input_option(command, input_options[i].name) && index-- == 0)
+            return &input_options[i];
     return index < COUNT_OF(common_options) ? &common_options[index] : NULL;
 }
 

@@ -19,6 +19,9 @@ struct arguments {
 // The command's options, then those it shares with others; NULL after the last.
 const struct option_spec *command_option(const struct command *command, size_t index);
 
+// Such an option replaces a shared one of that name.
+bool command_has_own_option(const struct command *command, const char *name);
+
 // `argv[0]` is the command's name. Returns an exit status, having said what is wrong.
 MUST_CHECK int arguments_parse(const struct command *command, int argc, char **argv,
                                struct arguments *out);

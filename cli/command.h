@@ -29,6 +29,7 @@ struct command {
     const struct option_spec *options;
     bool reads_input; // takes INPUT operands, and so the options in playback.h
     bool input_is_optional;
+    bool reads_one_moment; // so it has --at, but no --from or --to
     int (*run)(const struct arguments *arguments);
 };
 

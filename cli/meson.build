@@ -1,7 +1,7 @@
 cli_sources = files(
   'arguments.c', 'check.c', 'diff.c', 'extract.c', 'losses.c', 'message.c', 'output_file.c',
   'parse.c', 'playback.c', 'read_history.c', 'replay.c', 'report.c', 'suggest.c',
-  'trace_checksum.c',
+  'trace_checksum.c', 'window_options.c',
   'record/child.c', 'record/destinations.c', 'record/plan.c', 'record/record.c',
   'record/recorder.c', 'record/waiter.c',
 )

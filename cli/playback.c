@@ -3,71 +3,51 @@
 #include "base/quantity.h"
 #include "cli/losses.h"
 #include "cli/message.h"
-#include "import/input.h"
+#include "cli/window_options.h"
+#include "engine/sink_tee.h"
+#include "frame/boot.h"
+#include "frame/commits.h"
+#include "frame/tee.h"
+#include "moment/narrowing.h"
+#include "moment/window_frames.h"
+#include "snapshot/read/reader.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <time.h>
 
-#define MAX_ENGINES 2
+#define MOST_BOOTS_LISTED 8
+#define ONE_BOOT_ADVICE "a trace holds one boot; choose it with --from and --to"
 
-struct engines {
+// inputs -> window_frames -> tee -> engine -> narrowing -> the caller's sinks
+struct pipeline {
     struct playback *playback;
-    size_t count;
-    struct engine *engines[MAX_ENGINES];
-    struct frame_consumer consumers[MAX_ENGINES];
+    struct window_options given;
+    struct input_options options;
+    struct inputs *inputs;
+    struct window window;
+    struct window_frames window_frames;
+    struct frame_tee frames;
+    struct engine *engine;
+    struct narrowing narrowing;
+    struct sink_tee sinks;
+    bool has_boot;
+    uint64_t boot_key;
 };
 
-static void engines_done(struct engines *set)
+static void pipeline_done(struct pipeline *pipeline)
 {
-    for (size_t i = 0; i < set->count; i++)
-        engine_free(set->engines[i]);
+    engine_free(pipeline->engine);
+    narrowing_done(&pipeline->narrowing);
+    window_frames_done(&pipeline->window_frames);
+    window_done(&pipeline->window);
+    inputs_close(&pipeline->inputs);
+    window_options_done(&pipeline->given);
 }
 
-static int engines_add(struct engines *set, struct sink sink)
+static bool has_window(const struct pipeline *pipeline)
 {
-    struct engine *engine = engine_new(sink, set->playback->failure);
-    if (!engine)
-        return -ENOMEM;
-    set->engines[set->count] = engine;
-    set->consumers[set->count++] = engine_consumer(engine);
-    return 0;
-}
-
-static int take_manifest(void *context, const struct manifest *manifest)
-{
-    struct engines *set = context;
-    int result = 0;
-    for (size_t i = 0; i < set->count && result == 0; i++)
-        result = set->consumers[i].manifest(set->engines[i], manifest);
-    return result;
-}
-
-static int take_file(void *context, const struct file_id *id, struct slice bytes)
-{
-    struct engines *set = context;
-    int result = 0;
-    for (size_t i = 0; i < set->count && result == 0; i++)
-        result = set->consumers[i].file(set->engines[i], id, bytes);
-    return result;
-}
-
-static int commit(void *context, const struct frame *frame)
-{
-    struct engines *set = context;
-    struct playback *playback = set->playback;
-    int result = 0;
-    for (size_t i = 0; i < set->count && result == 0; i++)
-        result = set->consumers[i].commit(set->engines[i], frame);
-    return result == 0 && playback->frame_done ? playback->frame_done(playback->context, frame)
-                                               : result;
-}
-
-static void abort_frame(void *context)
-{
-    struct engines *set = context;
-    for (size_t i = 0; i < set->count; i++)
-        set->consumers[i].abort(set->engines[i]);
+    return window_request_has_times(&pipeline->given.request);
 }
 
 static void show_warning(void *context, const char *message)
@@ -78,10 +58,10 @@ static void show_warning(void *context, const char *message)
 
 static void show_progress(void *context, uint64_t done_bytes, uint64_t total_bytes)
 {
-    const struct engines *set = context;
+    const struct pipeline *pipeline = context;
     if (!message_progress_due())
         return;
-    uint64_t frames = engine_stats(set->engines[0])->frames;
+    uint64_t frames = engine_stats(pipeline->engine)->frames;
     if (total_bytes > 0)
         message_progress("reading: %.0f%%, %" PRIu64 " frames",
                          100.0 * (double)done_bytes / (double)total_bytes, frames);
@@ -90,52 +70,189 @@ static void show_progress(void *context, uint64_t done_bytes, uint64_t total_byt
                          quantity_format_size((int64_t)done_bytes).text, frames);
 }
 
-// libarchive reads a zip's dates as local times, and has no option for that.
-static int open_in_utc(const struct playback *playback, const struct input_options *options,
-                       struct inputs **inputs)
+static int read_options(const struct arguments *arguments, struct pipeline *pipeline)
 {
+    struct input_options *options = &pipeline->options;
+    *options = (struct input_options){.joins_unlike = true,
+                                      .warn = show_warning,
+                                      .progress = show_progress,
+                                      .context = pipeline,
+                                      .lacks_end = &pipeline->playback->lacks_end};
+    if (!arguments_count(arguments, "clock-ticks", 1, NS_PER_S, &options->ticks_per_s) ||
+        !arguments_size(arguments, "page-size", KIB, GIB, &options->page_bytes) ||
+        !arguments_duration(arguments, "interval", NS_PER_MS, &options->interval_ns))
+        return EXIT_USAGE;
+    if (options->page_bytes & (options->page_bytes - 1))
+        return usage_error(arguments, "--page-size must be a power of two, such as 4096 or 16k");
+    int status = window_options_read(arguments, &pipeline->given);
+    options->rereads = window_request_rereads(&pipeline->given.request);
+    return status;
+}
+
+// libarchive reads a zip's dates as local times, and has no option for that.
+static int open_in_utc(struct pipeline *pipeline)
+{
+    const struct playback *playback = pipeline->playback;
     const char *zone = getenv("TZ");
     CLEANUP(buffer_done) struct buffer saved = {0};
     if ((zone && buffer_printf(&saved, "%s", zone) < 0) || setenv("TZ", "UTC0", 1) < 0)
         return -ENOMEM;
-    int result =
-        inputs_open(playback->inputs, playback->input_count, options, playback->failure, inputs);
+    int result = inputs_open(playback->inputs, playback->input_count, &pipeline->options,
+                             playback->failure, &pipeline->inputs);
     if ((zone ? setenv("TZ", saved.data, 1) : unsetenv("TZ")) < 0)
         return -ENOMEM;
     tzset();
     return result;
 }
 
+static bool has_several_boots(struct inputs *inputs)
+{
+    const struct reader *reader = inputs_reader(inputs);
+    const struct manifest *manifest;
+    for (size_t i = 1; reader && (manifest = reader_manifest(reader, i)); i++)
+        if (!manifest_is_same_boot(manifest, reader_manifest(reader, 0)))
+            return true;
+    return false;
+}
+
+static int refuse_several_boots(const struct window *window, struct failure *failure)
+{
+    CLEANUP(buffer_done) struct buffer list = {0};
+    const struct extent *extent = &window->extent;
+    size_t count = 0;
+    int result = 0;
+    for (size_t i = 0; i < extent->boots.count && result == 0; i++) {
+        const struct extent_boot *boot = &extent->boots.items[i];
+        if (boot->last_ns >= window->from_ns && boot->first_ns <= window->to_ns &&
+            ++count <= MOST_BOOTS_LISTED)
+            result = buffer_printf(&list, "%sboot %zu is %s", count > 1 ? "; " : "", i + 1,
+                                   extent_format(extent, boot->first_ns, boot->last_ns).text);
+    }
+    if (result < 0 || count < 2)
+        return result;
+    return failure_set(failure, -EINVAL,
+                       "snapshots of %zu different boots: " ONE_BOOT_ADVICE ": %s%s", count,
+                       list.data, count > MOST_BOOTS_LISTED ? "; and more" : "");
+}
+
+// Comes before the engine has a manifest. A pipe shows its boots only here.
+static int begin_part(void *context, const struct manifest *manifest)
+{
+    struct pipeline *pipeline = context;
+    struct playback *playback = pipeline->playback;
+    const struct extent *extent = &pipeline->window.extent;
+    uint64_t key = manifest_boot_key(manifest);
+    if (pipeline->has_boot && key != pipeline->boot_key && playback->takes_one_boot)
+        return failure_set(playback->failure, -EINVAL, "another boot follows: " ONE_BOOT_ADVICE);
+    pipeline->has_boot = true;
+    pipeline->boot_key = key;
+    if (has_window(pipeline) && playback->set_origin && engine_stats(pipeline->engine)->frames == 0)
+        playback->set_origin(playback->context, (uint64_t)extent->first_ns,
+                             extent_shift_ns(extent, manifest));
+    return 0;
+}
+
+static int ignore_frame(void *context, const struct frame *frame)
+{
+    (void)context;
+    (void)frame;
+    return 0;
+}
+
+static int connect_parts(struct pipeline *pipeline)
+{
+    struct playback *playback = pipeline->playback;
+    pipeline->window.request = &pipeline->given.request;
+    pipeline->sinks.first = playback->sink;
+    if (playback->second_sink)
+        pipeline->sinks.second = *playback->second_sink;
+    pipeline->narrowing.next = playback->second_sink ? sink_tee(&pipeline->sinks) : playback->sink;
+    pipeline->narrowing.window = has_window(pipeline) ? &pipeline->window : NULL;
+    pipeline->narrowing.filtered.filter = &pipeline->given.filter;
+    pipeline->engine = engine_new(narrowing_sink(&pipeline->narrowing), playback->failure);
+    if (!pipeline->engine)
+        return -ENOMEM;
+
+    struct frame_consumer before = frame_consumer_of_commits(ignore_frame, pipeline);
+    before.manifest = begin_part;
+    frame_tee_add(&pipeline->frames, before);
+    frame_tee_add(&pipeline->frames, engine_consumer(pipeline->engine));
+    if (playback->frames)
+        frame_tee_add(&pipeline->frames, *playback->frames);
+    if (playback->frame_done)
+        frame_tee_add(&pipeline->frames,
+                      frame_consumer_of_commits(playback->frame_done, playback->context));
+    pipeline->window_frames.window = &pipeline->window;
+    pipeline->window_frames.next = frame_tee_consumer(&pipeline->frames);
+    pipeline->window_frames.failure = playback->failure;
+    return 0;
+}
+
+static int play(struct pipeline *pipeline)
+{
+    struct failure *failure = pipeline->playback->failure;
+    struct window *window = &pipeline->window;
+    struct window_frames *frames = &pipeline->window_frames;
+    bool must_choose = pipeline->playback->takes_one_boot && has_several_boots(pipeline->inputs);
+    int result =
+        has_window(pipeline) || must_choose ? window_find(window, pipeline->inputs, failure) : 0;
+    if (result == 0 && must_choose)
+        result = refuse_several_boots(window, failure);
+    if (result < 0)
+        return result;
+    if (!has_window(pipeline))
+        return inputs_play(pipeline->inputs, &frames->next);
+
+    struct frame_consumer consumer = window_frames_consumer(frames);
+    result = inputs_play(pipeline->inputs, &consumer);
+    if (frames->is_over && result == WINDOW_OVER)
+        result = 0;
+    bool is_empty = !frames->has_opened && !pipeline->narrowing.has_events;
+    return result == 0 && is_empty ? window_refuse_empty(window, failure) : result;
+}
+
+static void say_what_narrowing_cost(const struct pipeline *pipeline)
+{
+    const struct narrowing *narrowing = &pipeline->narrowing;
+    if (pipeline->playback->has_cold_tracker)
+        message_warning("rss_stat events before the window were not read: a process's traced "
+                        "memory is unknown until it changes, and some events may lack an owner");
+    if (!filter_is_empty(&pipeline->given.filter) && !narrowing->filtered.has_matched)
+        message_warning("no process%s matches %s", has_window(pipeline) ? " in the window" : "",
+                        pipeline->given.filter.words.data);
+}
+
 int playback_run(const struct arguments *arguments, struct playback *playback)
 {
-    CLEANUP(engines_done) struct engines set = {.playback = playback};
-    struct input_options options = {.warn = show_warning,
-                                    .progress = show_progress,
-                                    .context = &set,
-                                    .lacks_end = &playback->lacks_end};
+    CLEANUP(pipeline_done) struct pipeline pipeline = {.playback = playback};
     playback->stats = (struct engine_stats){0};
-    playback->lacks_end = false;
-    if (!arguments_count(arguments, "clock-ticks", 1, NS_PER_S, &options.ticks_per_s) ||
-        !arguments_size(arguments, "page-size", KIB, GIB, &options.page_bytes) ||
-        !arguments_duration(arguments, "interval", NS_PER_MS, &options.interval_ns))
-        return EXIT_USAGE;
-    if (options.page_bytes & (options.page_bytes - 1))
-        return usage_error(arguments, "--page-size must be a power of two, such as 4096 or 16k");
+    playback->lacks_end = playback->has_cold_tracker = false;
+    int status = read_options(arguments, &pipeline);
+    if (status != EXIT_DONE)
+        return status;
+    int result = connect_parts(&pipeline);
+    if (result < 0)
+        return message_errno(result);
 
-    if (engines_add(&set, playback->sink) < 0 ||
-        (playback->second_sink && engines_add(&set, *playback->second_sink) < 0))
-        return message_errno(-ENOMEM);
-    struct frame_consumer consumer = {take_manifest, take_file, commit, abort_frame, &set};
-    CLEANUP(inputs_close) struct inputs *inputs = NULL;
-    int result = open_in_utc(playback, &options, &inputs);
+    result = open_in_utc(&pipeline);
     if (result == 0)
-        result = inputs_play(inputs, &consumer);
-    if (result == 0 || engine_stats(set.engines[0])->frames > 0) {
-        int finished = engine_finish(set.engines[0]);
+        result = play(&pipeline);
+    if (result == ERROR_NO_SUCH_TIME) {
+        message_error("%s", playback->failure->message);
+        return EXIT_USAGE;
+    }
+    if (result == 0 || engine_stats(pipeline.engine)->frames > 0) {
+        int finished = engine_finish(pipeline.engine);
         result = result < 0 ? result : finished;
     }
     message_progress_end();
-    playback->stats = *engine_stats(set.engines[0]);
+    playback->stats = *engine_stats(pipeline.engine);
+    playback->has_cold_tracker = pipeline.narrowing.has_traced_memory &&
+                                 inputs_reader(pipeline.inputs) &&
+                                 pipeline.window.from_ns > pipeline.window.extent.first_ns;
     losses_warn(&playback->stats);
-    return result < 0 ? message_failure(playback->failure, result) : EXIT_DONE;
+    if (result < 0)
+        return message_failure(playback->failure, result);
+    say_what_narrowing_cost(&pipeline);
+    return EXIT_DONE;
 }

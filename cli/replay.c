@@ -4,6 +4,7 @@
 #include "cli/output_file.h"
 #include "cli/playback.h"
 #include "cli/trace_checksum.h"
+#include "cli/window_options.h"
 #include "export/atrace_json.h"
 #include "export/csv.h"
 #include "export/json_lines.h"
@@ -140,12 +141,18 @@ static int run(const struct arguments *arguments)
         return usage_error(arguments, "--format %s: expected perfetto, json, csv or atrace-json",
                            format_name);
 
+    const char *narrower = window_options_given(arguments);
+    if (narrower && arguments_has(arguments, "verify"))
+        return usage_error(
+            arguments, "--verify compares the whole trace, and does not go with --%s", narrower);
+
     struct failure failure = {0};
     CLEANUP(replay_done)
     struct replay replay = {.file = OUTPUT_FILE_INIT, .verify = arguments_has(arguments, "verify")};
     struct playback playback = {.inputs = arguments->operands.items,
                                 .input_count = arguments->operands.count,
                                 .failure = &failure,
+                                .takes_one_boot = true,
                                 .frame_done = frame_done,
                                 .context = &replay};
     replay.from_pipe = strcmp(playback.inputs[0], "-") == 0;

@@ -5,5 +5,5 @@
 
 bool manifest_is_same_boot(const struct manifest *a, const struct manifest *b);
 
-// Any order that brings those of one boot together.
-int manifest_compare_boots(const struct manifest *a, const struct manifest *b);
+// The same for those of one boot, and only for those.
+uint64_t manifest_boot_key(const struct manifest *manifest);

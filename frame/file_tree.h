@@ -6,15 +6,20 @@
 #include "frame/frame.h"
 
 struct standing_file {
-    enum file_kind kind;
+    struct file_id id;
     char *path;
     struct buffer bytes;
+    bool is_note; // a count of entries or a failed read stands here, and no file; it is not visited
+    struct frame_note note;
 };
 
 // Starts zeroed. Each value of a map is an idmap of struct standing_file.
 struct file_tree {
     struct idmap standing;
     struct idmap pending;
+    // As in the engine from trace level 1: a file stands on while the machine is too short of
+    // memory or descriptors to read it, and while its process is stuck.
+    bool outlasts_trouble;
 };
 
 void file_tree_done(struct file_tree *tree);
@@ -31,3 +36,17 @@ MUST_CHECK int file_tree_visit(const struct file_tree *tree,
 
 // NULL if it does not stand.
 const struct standing_file *file_tree_find(const struct file_tree *tree, const struct file_id *id);
+
+void file_tree_drop_streams(struct file_tree *tree);
+
+// Starts zeroed.
+struct frame_notes {
+    LIST(struct frame_note) list;
+};
+
+void frame_notes_done(struct frame_notes *notes);
+
+// Gives each file to `consumer`, and adds the notes that stand to `notes` unless that is NULL.
+// Together they make a key frame.
+MUST_CHECK int file_tree_give(const struct file_tree *tree, const struct frame_consumer *consumer,
+                              struct frame_notes *notes);

@@ -229,6 +229,26 @@ int inputs_play(struct inputs *inputs, const struct frame_consumer *consumer)
     return result;
 }
 
+int inputs_rehearse(struct inputs *inputs, const struct manifest *boot, uint64_t ts_ns,
+                    const struct frame_consumer *consumer)
+{
+    const struct input_options *options = inputs->reading.options;
+    struct input_options silent = *options;
+    silent.warn = NULL;
+    silent.lacks_end = NULL;
+    char *message = inputs->reading.failure->message;
+    bool had_failure = message[0] != '\0';
+
+    inputs->reading.options = inputs->reader.reading.options = &silent;
+    int result = reader_seek(&inputs->reader, boot, ts_ns);
+    if (result == 0)
+        result = inputs_play(inputs, consumer);
+    inputs->reading.options = inputs->reader.reading.options = options;
+    if (!had_failure)
+        message[0] = '\0';
+    return result == -ENOMEM ? result : reader_seek(&inputs->reader, NULL, 0);
+}
+
 int input_read(const char *const *paths, size_t count, const struct input_options *options,
                const struct frame_consumer *consumer, struct failure *failure)
 {

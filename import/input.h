@@ -31,6 +31,11 @@ bool inputs_can_reread(const struct inputs *inputs);
 // that only lacks its end is a warning. On damage, the consumer has had every frame before it.
 MUST_CHECK int inputs_play(struct inputs *inputs, const struct frame_consumer *consumer);
 
+// Plays in silence, for a look ahead, and leaves the inputs at their start. Snapshots begin as
+// after reader_seek. It ends at the first error, of which only a lack of memory is given.
+MUST_CHECK int inputs_rehearse(struct inputs *inputs, const struct manifest *boot, uint64_t ts_ns,
+                               const struct frame_consumer *consumer);
+
 // Each opens, plays and closes.
 MUST_CHECK int input_read(const char *const *paths, size_t count,
                           const struct input_options *options,

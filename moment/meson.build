@@ -1,8 +1,18 @@
 moment_sources = files(
+  'extent.c',
   'extract.c',
+  'filter.c',
+  'filtered_changes.c',
+  'landmarks.c',
+  'narrowing.c',
+  'survey.c',
+  'time_resolve.c',
+  'time_spec.c',
+  'window.c',
+  'window_frames.c',
 )
 
-moment_deps = [import_dep]
+moment_deps = [import_dep, engine_dep, history_dep]
 moment_dep = declare_dependency(
   link_with: static_library(
     'moment',

@@ -158,7 +158,8 @@ static int compare_snapshots(const void *a, const void *b)
     const struct placement *second = &right->opening.placement;
     int order = ORDER_OF(left->boot_rank, right->boot_rank);
     if (order == 0)
-        order = manifest_compare_boots(&left->opening.manifest, &right->opening.manifest);
+        order = ORDER_OF(manifest_boot_key(&left->opening.manifest),
+                         manifest_boot_key(&right->opening.manifest));
     if (order != 0)
         return order;
     if (first->recording_ns != second->recording_ns)

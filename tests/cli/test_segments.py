@@ -131,16 +131,12 @@ class SegmentsTest(ProgramTest):
         for warning in b"000001.tar lacks its end", b"000002.tar is empty", b"restarted at":
             self.assertIn(warning, done.stderr)
 
-    def test_other_options_are_listed_as_groups(self) -> None:
+    def test_segments_with_other_options_join(self) -> None:
         for options in [], ["--threads"], [], ["--fds"]:
             names = self.record("--keep", "1h", "--count", 1, *options)
-        done = self.proctape("replay", *names, "-o", "-", status=3)
-        self.assertEqual(done.stdout, b"")
-        self.assertIn(
-            f"group 1: {names[0]} {names[2]}; group 2 (another threads): {names[1]}; "
-            f"group 3 (another fds): {names[3]}",
-            done.stderr.decode(),
-        )
+        done = self.proctape("replay", *names, "-o", "-", "--verify")
+        self.assertIn(b"all 4 frames match", done.stderr)
+        self.assertEqual(len(of_type(self.export(*names), "sample")), 4)
 
     def test_sync_covers_each_frame_and_the_folder(self) -> None:
         write_proc(self.scratch / "proc", [FakeProcess(1)])
