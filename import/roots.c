@@ -1,5 +1,7 @@
 #include "import/roots.h"
 
+#include "import/page_size.h"
+#include "import/root_order.h"
 #include "parsers/cursor.h"
 #include "parsers/scalar.h"
 
@@ -33,7 +35,7 @@ static int add_root(struct import *import, const struct tree *tree, struct roots
                            "%s: %.*s holds only empty files, as a plain tar of /proc does; capture "
                            "with 'proctape record' or with proctape-capture.sh",
                            TREE_NAME(tree));
-    struct root root = {.tree = tree, .complete = true};
+    struct root root = {.tree = tree, .date_ns = newest_date_ns(tree), .complete = true};
     const struct spooled *uptime = tree_file(tree, FILE_UPTIME);
     if (uptime) {
         int result = spool_read(import->spool, uptime, &import->bytes);
@@ -48,7 +50,7 @@ static int add_root(struct import *import, const struct tree *tree, struct roots
                               tree->input->name, uptime->path);
     }
     if (!root.has_uptime)
-        root.time_ns = newest_date_ns(tree);
+        root.time_ns = root.date_ns;
     return LIST_PUSH(&roots->list, root);
 }
 
@@ -67,20 +69,6 @@ static void doubt_last_root(struct root *roots, size_t count)
     }
     if (last && last->tree->input->damage < 0)
         last->complete = false;
-}
-
-// Roots of one time keep the order of the inputs and their parts, then of names, 9 before 10.
-static int compare_roots(const void *a, const void *b)
-{
-    const struct root *left = a;
-    const struct root *right = b;
-    if (left->time_ns != right->time_ns)
-        return ORDER_OF(left->time_ns, right->time_ns);
-    if (left->tree->input != right->tree->input)
-        return ORDER_OF(left->tree->input, right->tree->input);
-    if (left->tree->part != right->tree->part)
-        return ORDER_OF(left->tree->part, right->tree->part);
-    return strverscmp(left->tree->files->file->path, right->tree->files->file->path);
 }
 
 static int check_one_clock(const struct import *import, const struct roots *roots)
@@ -157,6 +145,8 @@ static int describe_machine(struct import *import, const struct roots *roots)
         if (result == 0 && settings)
             result = describe_from(import, settings->files->file, take_settings);
     }
+    if (result == 0 && !import->manifest.page_bytes && !import->reading->options->page_bytes)
+        result = page_size_work_out(import, roots->list.items->tree, &import->manifest.page_bytes);
     return result;
 }
 
@@ -171,8 +161,9 @@ int roots_collect(struct import *import, struct roots *roots)
     if (roots->list.count == 0)
         return 0;
     doubt_last_root(roots->list.items, roots->list.count);
-    qsort(roots->list.items, roots->list.count, sizeof *roots->list.items, compare_roots);
     int result = check_one_clock(import, roots);
+    if (result == 0)
+        result = roots_put_in_order(import, roots);
     return result < 0 ? result : describe_machine(import, roots);
 }
 

@@ -6,6 +6,7 @@
 struct root {
     const struct tree *tree;
     uint64_t time_ns;
+    uint64_t date_ns; // of its newest file
     bool has_uptime;
     bool complete;
 };
