@@ -2,6 +2,7 @@
 
 #include "base/input_limits.h"
 #include "engine/cgroup_figures.h"
+#include "engine/notes.h"
 #include "parsers/cgroup_memory.h"
 
 #include <stdlib.h>
@@ -66,7 +67,8 @@ int cgroups_file(struct cgroups *cgroups, const struct file_id *id, struct slice
                : cgroup_figures_take(&state->figures, id->kind, bytes, error);
 }
 
-void cgroups_note(struct cgroups *cgroups, const struct frame_note *note)
+void cgroups_note(struct cgroups *cgroups, const struct frame_note *note,
+                  const struct manifest *manifest)
 {
     struct cgroup_state *state = idmap_find(&cgroups->states, (uint64_t)note->id.number);
     if (!state)
@@ -76,8 +78,8 @@ void cgroups_note(struct cgroups *cgroups, const struct frame_note *note)
         state->view.is_newborn = true;
     else if (note->kind == NOTE_GONE && note->id.kind == FILE_CGROUP_FOLDER)
         state->ended = true;
-    else if (note->kind == NOTE_GONE || note->kind == NOTE_ERROR)
-        file_set_forget(&state->figures.files, file_kind_bit(note->id.kind));
+    else
+        file_set_take_note(&state->figures.files, note, manifest);
 }
 
 // Sinks see it once more, as it last was.

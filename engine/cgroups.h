@@ -19,7 +19,8 @@ void cgroups_done(struct cgroups *cgroups);
 
 MUST_CHECK int cgroups_file(struct cgroups *cgroups, const struct file_id *id, struct slice bytes,
                             struct failure *failure, struct parse_error *error);
-void cgroups_note(struct cgroups *cgroups, const struct frame_note *note);
+void cgroups_note(struct cgroups *cgroups, const struct frame_note *note,
+                  const struct manifest *manifest);
 
 // The changes last until cgroups_end_frame, which also follows a frame that is given up.
 MUST_CHECK int cgroups_commit(struct cgroups *cgroups, const struct frame *frame,

@@ -129,17 +129,12 @@ static int take_note(struct engine *engine, const struct frame_note *note)
         count_read_error(&engine->stats, note);
     if (scope == SCOPE_PROCESS || scope == SCOPE_THREAD || scope == SCOPE_DESCRIPTOR)
         return process_table_note(engine->processes, note);
-    if (note_keeps_file(note, &engine->manifest)) {
-        if (scope == SCOPE_MACHINE)
-            machine_keep(engine->machine, note->id.kind);
-        return 0;
-    }
     if (scope == SCOPE_CGROUP)
-        cgroups_note(&engine->cgroups, note);
+        cgroups_note(&engine->cgroups, note, &engine->manifest);
     else if (measured_has_kind(note->id.kind))
-        measured_note(&engine->measured, note);
-    else if (scope == SCOPE_MACHINE && (note->kind == NOTE_GONE || note->kind == NOTE_ERROR))
-        machine_forget(engine->machine, BIT(note->id.kind));
+        file_set_take_note(&engine->measured.files, note, &engine->manifest);
+    else if (scope == SCOPE_MACHINE)
+        machine_note(engine->machine, note, &engine->manifest);
     return 0;
 }
 
@@ -188,7 +183,6 @@ static void count_frame(struct engine_stats *stats, const struct frame_changes *
 static int commit(void *context, const struct frame *frame)
 {
     struct engine *engine = context;
-    bool is_key = frame->kind == FRAME_KEY;
     struct frame_changes sample = {.frame = frame, .kill_sources = kernel_log_sources(engine->log)};
     if (engine->manifest.kernel_log)
         sample.kill_sources |= 1U << KILL_SOURCE_KERNEL_LOG;
@@ -197,14 +191,11 @@ static int commit(void *context, const struct frame *frame)
     int result = tell_gap(engine, frame);
     for (size_t i = 0; i < frame->note_count && result == 0; i++)
         result = take_note(engine, &frame->notes[i]);
-    if (is_key || frame->complete)
-        machine_forget(engine->machine, ALL_FILES);
-
     if (result == 0)
         result = process_table_commit(engine->processes, &sample);
     if (result == 0)
         result =
-            machine_commit(engine->machine, engine->manifest.trace_level, is_key, &sample.machine);
+            machine_commit(engine->machine, engine->manifest.trace_level, frame, &sample.machine);
     if (result == 0)
         result = cgroups_commit(&engine->cgroups, frame, &engine->manifest, &sample.cgroups);
     measured_commit(&engine->measured, frame, &sample.mounts, &sample.command);

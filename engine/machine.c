@@ -2,7 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/idmap.h"
-#include "engine/file_set.h"
+#include "engine/notes.h"
 #include "engine/units.h"
 #include "parsers/sockstat.h"
 
@@ -181,14 +181,10 @@ int machine_file(struct machine *machine, const struct manifest *manifest, enum 
     return result;
 }
 
-void machine_forget(struct machine *machine, uint64_t kinds)
+void machine_note(struct machine *machine, const struct frame_note *note,
+                  const struct manifest *manifest)
 {
-    file_set_forget(&machine->files, kinds);
-}
-
-void machine_keep(struct machine *machine, enum file_kind kind)
-{
-    machine->files.fresh |= file_kind_bit(kind);
+    file_set_take_note(&machine->files, note, manifest);
 }
 
 static bool is_current(const struct machine *machine, enum file_kind file, uint64_t version)
@@ -205,8 +201,6 @@ static size_t view_counters(struct machine *machine, uint64_t trace_level, bool 
         bool present = slot->version && is_current(machine, slot->file, slot->version);
         if (present)
             machine->counter_view[count++] = (struct machine_counter){
-                .name = info->name,
-                .source = metric == METRIC_MACHINE_FORKS ? MACHINE_FORKS : MACHINE_MEMINFO,
                 .metric = metric,
                 .changed = is_key || !slot->reported || slot->reported_value != slot->value,
                 .first = is_key || !slot->reported,
@@ -236,9 +230,12 @@ static void view_cpus(struct machine *machine, bool is_key)
     }
 }
 
-int machine_commit(struct machine *machine, uint64_t trace_level, bool is_key,
+int machine_commit(struct machine *machine, uint64_t trace_level, const struct frame *frame,
                    struct machine_view *view)
 {
+    bool is_key = frame->kind == FRAME_KEY;
+    if (is_key || frame->complete)
+        file_set_forget(&machine->files, ALL_FILES);
     if (LIST_RESERVE(&machine->cpu_view, machine->cpus.count) < 0)
         return -ENOMEM;
     size_t count = view_counters(machine, trace_level, is_key);

@@ -12,13 +12,10 @@ void machine_free(struct machine *machine);
 MUST_CHECK int machine_file(struct machine *machine, const struct manifest *manifest,
                             enum file_kind kind, struct slice bytes, struct parse_error *error);
 
-// Forgets the kinds in the mask, unless the open frame brought them.
-void machine_forget(struct machine *machine, uint64_t kinds);
-
-// Counts the file as brought by the open frame, with its old bytes.
-void machine_keep(struct machine *machine, enum file_kind kind);
+void machine_note(struct machine *machine, const struct frame_note *note,
+                  const struct manifest *manifest);
 
 // The view is valid until the next call.
-MUST_CHECK int machine_commit(struct machine *machine, uint64_t trace_level, bool is_key,
-                              struct machine_view *view);
+MUST_CHECK int machine_commit(struct machine *machine, uint64_t trace_level,
+                              const struct frame *frame, struct machine_view *view);
 void machine_abort(struct machine *machine);

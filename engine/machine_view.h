@@ -4,16 +4,7 @@
 #include "engine/metrics.h"
 #include "parsers/machine.h"
 
-enum machine_source {
-    MACHINE_MEMINFO,  // bytes; named as in the file: MemAvailable
-    MACHINE_VMSTAT,   // as in the file: oom_kill
-    MACHINE_PRESSURE, // ns: psi.mem.some
-    MACHINE_FORKS,
-};
-
 struct machine_counter {
-    const char *name;
-    enum machine_source source;
     enum metric metric;
     bool changed;
     bool first;    // absent before, or at a key frame

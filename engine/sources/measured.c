@@ -88,18 +88,13 @@ int measured_file(struct measured *measured, enum file_kind kind, struct slice b
     int result = kind == FILE_TMPFS_USE ? take_mounts(&measured->arrived, bytes, error)
                                         : take_outcome(&measured->command, bytes, error);
     file_set_arrive(&measured->files, kind, result == 0);
+    measured->arrived_kinds |= file_kind_bit(kind);
     return result;
-}
-
-void measured_note(struct measured *measured, const struct frame_note *note)
-{
-    if (note->kind == NOTE_GONE || note->kind == NOTE_ERROR)
-        file_set_forget(&measured->files, file_kind_bit(note->id.kind));
 }
 
 static bool has_arrived(const struct measured *measured, enum file_kind kind)
 {
-    return measured->files.held & measured->files.fresh & file_kind_bit(kind);
+    return measured->files.held & measured->arrived_kinds & file_kind_bit(kind);
 }
 
 static void show_arrived_mounts(struct measured *measured, bool is_key)
@@ -128,15 +123,15 @@ void measured_commit(struct measured *measured, const struct frame *frame,
     if (!file_set_has(&measured->files, FILE_TMPFS_USE))
         shown->mounts.count = 0;
     for (size_t i = 0; i < shown->mounts.count; i++)
-        shown->mounts.items[i].announce = shown->mounts.items[i].changed = false;
+        shown->mounts.items[i].announce = shown->mounts.items[i].changed = frame->kind == FRAME_KEY;
     if (has_arrived(measured, FILE_TMPFS_USE))
         show_arrived_mounts(measured, frame->kind == FRAME_KEY);
     *mounts = (struct mount_view){shown->mounts.items, shown->mounts.count};
     *command = has_arrived(measured, FILE_COMMAND_OUTCOME) ? &measured->command : NULL;
-    measured->files.fresh = 0;
+    measured_abort(measured);
 }
 
 void measured_abort(struct measured *measured)
 {
-    measured->files.fresh = 0;
+    measured->files.fresh = measured->arrived_kinds = 0;
 }

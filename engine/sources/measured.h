@@ -14,6 +14,7 @@ struct mount_list {
 // Starts zeroed.
 struct measured {
     struct file_set files;
+    uint64_t arrived_kinds; // in the open frame
     struct mount_list arrived;
     struct mount_list shown;
     struct command_outcome command;
@@ -27,7 +28,6 @@ static inline bool measured_has_kind(enum file_kind kind)
 void measured_done(struct measured *measured);
 MUST_CHECK int measured_file(struct measured *measured, enum file_kind kind, struct slice bytes,
                              struct parse_error *error);
-void measured_note(struct measured *measured, const struct frame_note *note);
 
 // What it gives lasts until the next frame's files.
 void measured_commit(struct measured *measured, const struct frame *frame,
