@@ -34,6 +34,7 @@ unsigned metric_subjects(enum metric metric)
 void metric_values_update(struct metric_values *shown, const struct metric_values *now,
                           enum metric part, uint64_t trace_level, bool restate)
 {
+    assert(part == METRICS_OF_PROCESS || part == METRICS_OF_CGROUP);
     uint64_t known = restate ? 0 : shown->present;
     uint64_t exported = known & ~shown->quiet;
     uint64_t differs = 0;
@@ -55,6 +56,7 @@ void metric_values_update(struct metric_values *shown, const struct metric_value
     shown->changed = shown->first | (differs & now->present);
     shown->quiet = quiet & now->present;
     shown->present = now->present;
+    assert((shown->changed & ~shown->present) == 0 && (shown->first & ~shown->changed) == 0);
 }
 
 struct counter_name frequency_counter_name(uint32_t policy, uint32_t khz)

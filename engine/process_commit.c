@@ -141,6 +141,8 @@ static int update(struct process_table *table, struct process_state *record,
     if (result == 0)
         result = state_update_counters(record, table->manifest, restate);
     state_update_mappings(record, table->manifest, restate);
+    assert(table->changed.count == 0 ||
+           table->changed.items[table->changed.count - 1]->key.pid < record->view.key.pid);
     return result < 0 ? result : LIST_PUSH(&table->changed, &record->view);
 }
 

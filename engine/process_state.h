@@ -19,10 +19,20 @@ struct status_figures {
     uint64_t values[STATUS_FIELD_COUNT];
 };
 
+// The bytes at the start of a file that were last parsed. Most files come again unchanged: all at a
+// key frame, and a status whenever only its counts of switches moved.
+struct parsed_bytes {
+    uint64_t hash;
+    uint32_t size; // 0 if there are none
+    bool is_whole; // the parser looked as far as the end
+};
+
 // The files that a process and a thread have alike. Slices in `stat` are void.
 struct task_files {
     struct proc_stat stat;
     struct status_figures status;
+    struct parsed_bytes parsed_stat;
+    struct parsed_bytes parsed_status;
     struct buffer stat_name;
     struct buffer status_name;
     struct buffer comm;

@@ -71,7 +71,7 @@ int state_take_figures(struct process_state *record, struct slice bytes, struct 
 {
     struct task_files *task = &record->task;
     task->status = (struct status_figures){0};
-    task->nspid.count = 0;
+    task->nspid.count = task->parsed_status.size = 0;
     file_set_arrive(&record->files, FILE_STATUS, true);
     struct cursor lines = cursor_of(bytes);
     int result = 0;

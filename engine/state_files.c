@@ -9,14 +9,36 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
+// `read_bytes` is 0 for all of them.
+static struct parsed_bytes parsed_bytes_of(struct slice bytes, size_t read_bytes)
+{
+    size_t size = read_bytes ? read_bytes : bytes.size;
+    return (struct parsed_bytes){XXH3_64bits(bytes.data, size), (uint32_t)size, read_bytes == 0};
+}
+
+static bool parses_as_before(struct slice bytes, struct parsed_bytes before)
+{
+    return before.size > 0 &&
+           (before.is_whole ? before.size == bytes.size : before.size <= bytes.size) &&
+           XXH3_64bits(bytes.data, before.size) == before.hash;
+}
+
 static int take_stat(struct task_files *task, struct slice bytes, struct parse_error *error)
 {
+    if (parses_as_before(bytes, task->parsed_stat))
+        return 0;
     int result = stat_parse(bytes, &task->stat, error);
-    return result < 0 ? result : buffer_assign(&task->stat_name, task->stat.name);
+    if (result == 0)
+        result = buffer_assign(&task->stat_name, task->stat.name);
+    task->parsed_stat = result == 0 ? parsed_bytes_of(bytes, 0) : (struct parsed_bytes){0};
+    return result;
 }
 
 static int take_status(struct task_files *task, struct slice bytes, struct parse_error *error)
 {
+    if (parses_as_before(bytes, task->parsed_status))
+        return 0;
+    task->parsed_status.size = 0;
     struct proc_status status;
     int result = status_parse(bytes, &status, error);
     if (result < 0)
@@ -33,7 +55,10 @@ static int take_status(struct task_files *task, struct slice bytes, struct parse
         name->size = status_unescape_name(status.escaped_name, name->data, name->capacity);
     }
     size_t inner = status.nspid_count > 0 ? status.nspid_count - 1 : 0;
-    return namespace_ids_assign(&task->nspid, status.nspid + 1, inner);
+    result = namespace_ids_assign(&task->nspid, status.nspid + 1, inner);
+    if (result == 0)
+        task->parsed_status = parsed_bytes_of(bytes, status.read_bytes);
+    return result;
 }
 
 static int take_text(struct buffer *kept,

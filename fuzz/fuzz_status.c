@@ -33,6 +33,22 @@ static void print_status(struct buffer *text, const struct proc_status *status)
     PRINT(text, "\n");
 }
 
+// What follows the bytes that were read changes nothing.
+static void require_same_with_other_end(struct slice input, const struct proc_status *status)
+{
+    CLEANUP(buffer_done) struct buffer other = {0};
+    CLEANUP(buffer_done) struct buffer before = {0};
+    CLEANUP(buffer_done) struct buffer after = {0};
+    PRINT_BYTES(&other, ((struct slice){input.data, status->read_bytes}));
+    PRINT(&other, "State:\tZ\nKthread:\t1\nVmRSS:\tcut");
+    struct proc_status again;
+    struct parse_error error;
+    REQUIRE(status_parse(buffer_slice(&other), &again, &error) == 0);
+    print_status(&before, status);
+    print_status(&after, &again);
+    REQUIRE(slice_equals(buffer_slice(&before), buffer_slice(&after)));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct slice input = fuzz_input(data, size);
@@ -44,6 +60,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     REQUIRE(slice_is_inside(status.escaped_name, input));
     REQUIRE(status.nspid_count <= LIMIT_NAMESPACE_LEVELS);
     REQUIRE(status.values[STATUS_UID] <= UINT32_MAX && status.values[STATUS_PPID] <= INT32_MAX);
+    REQUIRE(status.read_bytes < input.size);
+    if (status.read_bytes > 0)
+        require_same_with_other_end(input, &status);
 
     // Only the State line tells a name's last carriage return from a line end.
     if (!status.state && slice_has(status.escaped_name, '\r'))

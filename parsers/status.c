@@ -17,6 +17,7 @@ enum {
 };
 
 #define ROW(field, key, name, form) [field] = {key, name, form, BIT(field)}
+#define ALL_FIELDS (BIT(STATUS_FIELD_COUNT) - 1)
 #define STRICT_FIELDS (BIT(STATUS_FIRST_LENIENT) - 1)
 
 _Static_assert(KEY_COUNT <= 32, "`present` has a bit for each field");
@@ -163,7 +164,7 @@ static int read_body(struct cursor c, struct proc_status *status, struct parse_e
     /*@ loop invariant sound(c);
         loop assigns c.at, *status, *error, ignored;
         loop variant c.end - c.at; */
-    while (!has_all(status, BIT(STATUS_FIELD_COUNT) - 1) && !cursor_only_space(&c)) {
+    while (!has_all(status, ALL_FIELDS) && !cursor_only_space(&c)) {
         bool is_strict = !has_all(status, STRICT_FIELDS);
         struct cursor line = c;
         bool is_whole = cursor_until(&c, '\n', &line);
@@ -182,6 +183,7 @@ static int read_body(struct cursor c, struct proc_status *status, struct parse_e
                 return -EINVAL;
         }
     }
+    status->read_bytes = status->state && c.at < c.end && has_all(status, ALL_FIELDS) ? c.at : 0;
     return 0;
 }
 

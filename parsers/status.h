@@ -42,6 +42,7 @@ struct proc_status {
     char state;       // 0 if absent
     uint32_t present; // a bit for each status_field
     uint64_t values[STATUS_FIELD_COUNT];
+    size_t read_bytes;  // if not 0, any input that starts with the same bytes gives the same
     size_t nspid_count; // 0 if absent; outermost first
     int32_t nspid[LIMIT_NAMESPACE_LEVELS];
 };
