@@ -221,7 +221,8 @@ static int on_derived(void *context, const struct derived_counter *traced)
         return subject_take(&history->machine.subject, counter.metric, counter.ts_ns,
                             counter.value);
     history->has_traced_memory |= process_history_traces_rss(&counter);
-    if (!process_history_traces_rss(&counter) && !process_history_traces_gpu(&counter))
+    if (counter.is_unselected ||
+        (!process_history_traces_rss(&counter) && !process_history_traces_gpu(&counter)))
         return 0;
     struct process_history *process =
         history_obtain_process(history, counter.pid, counter.forked_at_ns, counter.ts_ns);

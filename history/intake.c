@@ -144,7 +144,8 @@ int intake_processes(struct history *history, const struct frame_changes *change
         result = vanish(history, process_index_owner(&history->processes, changes->gone[i].pid, 0));
     history->changed.count = 0;
     for (size_t i = 0; i < changes->changed_count && result == 0; i++)
-        result = take_process(history, changes->changed[i], ts_ns);
+        if (!changes->changed[i]->is_unselected)
+            result = take_process(history, changes->changed[i], ts_ns);
     return result < 0 ? result : membership_update_changed(history, changes->processes, ts_ns);
 }
 
