@@ -1,4 +1,4 @@
-"""Snapshots written from docs/snapshot-format.md alone, for what a recorder cannot be made to meet."""
+"""Snapshots made by docs/snapshot-format.md alone, with what a recorder cannot be made to meet."""
 
 import ctypes
 import ctypes.util
