@@ -1,5 +1,7 @@
 #include "import/classify.h"
 
+#include "parsers/cursor.h"
+
 #define MOST_NAMES 8 // sys/devices/system/cpu/cpu0/cpufreq/stats/time_in_state
 
 bool classify_is_named_proc(struct slice root)
@@ -39,6 +41,32 @@ static bool is_named_like_a_trace(struct slice path)
     return false;
 }
 
+// Rotation adds to these names, and sos adds a command's arguments. /proc/kmsg is not among them,
+// since reading takes its lines away.
+static bool is_named_like_a_log(struct slice path)
+{
+    static const char *const starts[] = {
+        "dmesg",   "messages", "syslog",    "kern.log",  "kernel.log",      "journalctl",
+        "journal", "logcat",   "bugreport", "last_kmsg", "console-ramoops", "vmcore-dmesg",
+    };
+    static const char *const endings[] = {".log", ".txt", ".out", ".old",
+                                          ".gz",  ".xz",  ".zst", ".bz2"};
+    struct cursor name = cursor_at(path, path_folder(path).size);
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        struct cursor rest = name;
+        struct cursor before;
+        if (!cursor_literal(&rest, slice_of(starts[i])))
+            continue;
+        // Not messages.mo or syslog.conf.
+        bool fits =
+            !cursor_until_last(&rest, '.', &before) || byte_is_digit((char)cursor_peek(&rest));
+        for (size_t j = 0; j < COUNT_OF(endings); j++)
+            fits |= slice_ends_with(path, slice_of(endings[j]));
+        return fits;
+    }
+    return false;
+}
+
 bool classify_path(struct slice path, struct classified *out)
 {
     if (path_last_name_is(path, SLICE(CAPTURE_SETTINGS_NAME))) {
@@ -47,6 +75,10 @@ bool classify_path(struct slice path, struct classified *out)
     }
     if (is_named_like_a_trace(path)) {
         *out = (struct classified){TREE_LOOSE_TRACE, path, {.kind = FILE_FTRACE_TEXT}};
+        return true;
+    }
+    if (is_named_like_a_log(path)) {
+        *out = (struct classified){TREE_LOG, path, {.kind = FILE_LOG_TEXT}};
         return true;
     }
     // The longest match stands: 1/task/7/stat is a thread's, although 7/stat and stat also fit.
@@ -69,6 +101,7 @@ bool classify_is_packed(struct slice path)
     struct classified inner;
     if (slice_ends_with(path, SLICE(".tar.gz")))
         return path_last_name_is(path_folder(path), SLICE("events/"));
-    return slice_ends_with(path, SLICE(".gz")) &&
+    // A log is decompressed as it is searched, and keeps its name.
+    return slice_ends_with(path, SLICE(".gz")) && !is_named_like_a_log(path) &&
            classify_path((struct slice){path.data, path.size - strlen(".gz")}, &inner);
 }

@@ -11,6 +11,7 @@ enum tree_kind {
     TREE_CPUFREQ,
     TREE_TRACEFS,
     TREE_LOOSE_TRACE, // one text trace, such as boot.trace; `root` is its whole path
+    TREE_LOG,         // one log that may tell of kills; `root` is its whole path
     TREE_SETTINGS,    // of the capture script; `id` means nothing
 };
 

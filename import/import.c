@@ -2,6 +2,27 @@
 
 #include <inttypes.h>
 
+uint64_t import_interval_ns(const struct import *import)
+{
+    uint64_t interval_ns = import->reading->options->interval_ns;
+    return interval_ns > 0 ? interval_ns : NS_PER_S;
+}
+
+int import_use_clock(struct import *import, enum import_clock clock, const char *input)
+{
+    if (import->clock == CLOCK_UNDECIDED) {
+        import->clock = clock;
+        import->clock_input = input;
+    }
+    if (import->clock == clock)
+        return 0;
+    return failure_set(import->reading->failure, -EINVAL,
+                       "cannot put the samples in order: %s has dates, and %s has none; give them "
+                       "apart",
+                       clock == CLOCK_OF_DATES ? input : import->clock_input,
+                       clock == CLOCK_OF_DATES ? import->clock_input : input);
+}
+
 int import_give(struct import *import, const struct file_id *id, struct slice bytes)
 {
     const struct frame_consumer *consumer = import->reading->consumer;

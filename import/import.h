@@ -5,6 +5,14 @@
 
 #define FOREIGN_CHUNK_BYTES (1 * MIB) // of ftrace data in one frame
 #define NEVER_NS UINT64_MAX
+#define LATEST_NS ((uint64_t)INT64_MAX)
+
+// What the samples' times count from.
+enum import_clock {
+    CLOCK_UNDECIDED,
+    CLOCK_OF_UPTIME,
+    CLOCK_OF_DATES,
+};
 
 struct import {
     const struct read_context *reading;
@@ -13,7 +21,25 @@ struct import {
     struct manifest manifest;
     struct buffer bytes; // for whichever file is being read
     uint64_t frames;
+    int damage; // that cost the end of a file, and is told after all has been played
+
+    enum import_clock clock;
+    const char *clock_input; // the name of the first to use it
+    uint64_t boot_date_ns;   // 0 if unknown
+    uint64_t last_root_ns;   // NEVER_NS without a /proc
+    struct kill_logs *kill_logs;
 };
+
+static inline uint64_t time_after(uint64_t ns, uint64_t step_ns)
+{
+    return ns < LATEST_NS && step_ns < LATEST_NS - ns ? ns + step_ns : LATEST_NS;
+}
+
+// For samples that have no times.
+uint64_t import_interval_ns(const struct import *import);
+
+// Fails if another input has the other clock.
+MUST_CHECK int import_use_clock(struct import *import, enum import_clock clock, const char *input);
 
 MUST_CHECK int import_give(struct import *import, const struct file_id *id, struct slice bytes);
 MUST_CHECK int import_give_found(struct import *import, const struct found *found);

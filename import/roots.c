@@ -2,13 +2,20 @@
 
 #include "import/page_size.h"
 #include "import/root_order.h"
-#include "parsers/cursor.h"
+#include "parsers/logs/scan.h"
 #include "parsers/scalar.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 #define LATEST_DATE_S (INT64_MAX / (int64_t)NS_PER_S)
+
+struct root_stream {
+    struct import_stream stream;
+    struct import *import;
+    struct roots roots;
+    size_t played;
+};
 
 static bool has_bytes(const struct tree *tree)
 {
@@ -150,7 +157,20 @@ static int describe_machine(struct import *import, const struct roots *roots)
     return result;
 }
 
-int roots_collect(struct import *import, struct roots *roots)
+static int find_boot_date(struct import *import, const struct root *root)
+{
+    const struct spooled *stat = tree_file(root->tree, FILE_CPU_TIMES);
+    int result = stat ? spool_read(import->spool, stat, &import->bytes) : 0;
+    struct cursor text = cursor_of(buffer_slice(&import->bytes));
+    struct cursor before;
+    uint64_t boot_s;
+    if (stat && result == 0 && scan_past(&text, "\nbtime ", &before) &&
+        cursor_unsigned(&text, LATEST_DATE_S / 2, &boot_s))
+        import->boot_date_ns = boot_s * NS_PER_S;
+    return result;
+}
+
+static int collect(struct import *import, struct roots *roots)
 {
     for (size_t i = 0; i < import->tree_index.trees.count; i++) {
         const struct tree *tree = &import->tree_index.trees.items[i];
@@ -158,13 +178,27 @@ int roots_collect(struct import *import, struct roots *roots)
         if (result < 0)
             return result;
     }
-    if (roots->list.count == 0)
+    struct root *list = roots->list.items;
+    size_t count = roots->list.count;
+    if (count == 0)
         return 0;
-    doubt_last_root(roots->list.items, roots->list.count);
+    doubt_last_root(list, count);
     int result = check_one_clock(import, roots);
     if (result == 0)
         result = roots_put_in_order(import, roots);
-    return result < 0 ? result : describe_machine(import, roots);
+    if (result == 0)
+        result = describe_machine(import, roots);
+    // Only status gives sizes in kB.
+    import->manifest.page_bytes_guessed = !import->manifest.page_bytes &&
+                                          tree_file(list->tree, FILE_STAT) &&
+                                          !tree_file(list->tree, FILE_STATUS);
+    if (result == 0)
+        result = find_boot_date(import, &list[count - 1]);
+    if (result < 0)
+        return result;
+    import->last_root_ns = list[count - 1].time_ns;
+    return import_use_clock(import, list->has_uptime ? CLOCK_OF_UPTIME : CLOCK_OF_DATES,
+                            list->tree->input->name);
 }
 
 static int give_tree(struct import *import, const struct tree *tree)
@@ -175,8 +209,12 @@ static int give_tree(struct import *import, const struct tree *tree)
     return result;
 }
 
-int root_play(struct import *import, const struct root *root, uint64_t watermark_ns)
+static int play_root(struct import_stream *stream, uint64_t watermark_ns)
 {
+    struct root_stream *samples = (struct root_stream *)stream;
+    struct import *import = samples->import;
+    const struct root *root = &samples->roots.list.items[samples->played++];
+    stream->next_ns = samples->played < samples->roots.list.count ? root[1].time_ns : NEVER_NS;
     int result = give_tree(import, root->tree);
     if (result == 0)
         result = give_tree(import,
@@ -190,4 +228,25 @@ int root_play(struct import *import, const struct root *root, uint64_t watermark
                                      .watermark_ns = watermark_ns,
                                      .complete = root->complete,
                                  });
+}
+
+static void free_roots(struct import_stream *stream)
+{
+    free(((struct root_stream *)stream)->roots.list.items);
+    free(stream);
+}
+
+int root_stream_open(struct import *import, struct import_stream **out)
+{
+    struct root_stream *samples = calloc(1, sizeof *samples);
+    if (!samples)
+        return -ENOMEM;
+    *out = &samples->stream;
+    samples->import = import;
+    samples->stream =
+        (struct import_stream){.next_ns = NEVER_NS, .play_sample = play_root, .free = free_roots};
+    int result = collect(import, &samples->roots);
+    if (samples->roots.list.count > 0)
+        samples->stream.next_ns = samples->roots.list.items->time_ns;
+    return result;
 }

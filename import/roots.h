@@ -1,7 +1,7 @@
 // /proc roots as successive samples.
 #pragma once
 
-#include "import/import.h"
+#include "import/import_stream.h"
 
 struct root {
     const struct tree *tree;
@@ -11,12 +11,9 @@ struct root {
     bool complete;
 };
 
-// Starts zeroed; free(roots.list.items) ends it.
 struct roots {
     LIST(struct root) list; // in order of time
 };
 
-// Also fills in what they say of the machine in the player's manifest.
-MUST_CHECK int roots_collect(struct import *import, struct roots *roots);
-
-MUST_CHECK int root_play(struct import *import, const struct root *root, uint64_t watermark_ns);
+// Also fills in what they say of the machine in the import and its manifest.
+MUST_CHECK int root_stream_open(struct import *import, struct import_stream **out);

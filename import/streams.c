@@ -1,6 +1,7 @@
 #include "import/streams.h"
 
 #include "parsers/ftrace/page.h"
+#include "parsers/ftrace/text_header.h"
 
 #include <stdlib.h>
 
@@ -43,9 +44,8 @@ static int find_layout(struct import *import, struct streams *feeds)
     return result;
 }
 
-// Takes what a call to open a feed gave.
-static int enqueue(struct import *import, struct streams *feeds, const struct opened_input *input,
-                   struct import_stream *feed, int result)
+int streams_add(struct import *import, struct streams *feeds, const struct opened_input *input,
+                struct import_stream *feed, int result)
 {
     if (!feed)
         return result;
@@ -61,6 +61,18 @@ static int enqueue(struct import *import, struct streams *feeds, const struct op
     return result;
 }
 
+static int open_text(struct import *import, const struct tree *tree, const struct spooled *text,
+                     struct import_stream **out)
+{
+    CLEANUP(import_file_close) struct import_file *file = NULL;
+    int result = import_file_open(import, tree->input, text, &file);
+    if (result < 0)
+        return result;
+    return text_looks_like_trace(import_file_head(file))
+               ? text_stream_open(import, &file, out)
+               : import_file_explain(import, file, file->head_error);
+}
+
 static int add_tree(struct import *import, struct streams *feeds, const struct tree *tree)
 {
     const struct spooled *pages = tree_file(tree, FILE_FTRACE_PAGES);
@@ -70,13 +82,13 @@ static int add_tree(struct import *import, struct streams *feeds, const struct t
     if (pages && feeds->has_layout)
         result = page_stream_open(import, tree, &feeds->layout, &feed);
     else if (text)
-        result = text_stream_open_spooled(import, tree, text, &feed);
+        result = open_text(import, tree, text, &feed);
     else if (pages)
         result = failure_set(import->reading->failure, -EINVAL,
                              "%s has raw ftrace pages, but no usable events/header_page and "
                              "events/*/*/format to read them with",
                              tree->input->name);
-    return enqueue(import, feeds, tree->input, feed, result);
+    return streams_add(import, feeds, tree->input, feed, result);
 }
 
 bool streams_come_from(const struct streams *feeds, const struct opened_input *input)
@@ -123,22 +135,16 @@ static int compare_feeds(const void *a, const void *b)
     return order ? order : ORDER_OF(left->sequence, right->sequence);
 }
 
-int streams_collect(struct import *import, const struct opened_input *inputs, size_t count,
-                    struct streams *feeds)
+int streams_add_trees(struct import *import, struct streams *feeds)
 {
     int result = find_layout(import, feeds);
-    if (result == 0)
-        result = add_trees(import, feeds);
-    for (size_t i = 0; i < count && result == 0; i++) {
-        if (inputs[i].kind != INPUT_BARE)
-            continue;
-        struct import_stream *feed = NULL;
-        result = text_stream_open_bare(import, &inputs[i], &feed);
-        result = enqueue(import, feeds, &inputs[i], feed, result);
-    }
+    return result < 0 ? result : add_trees(import, feeds);
+}
+
+void streams_sort(struct streams *feeds)
+{
     if (feeds->queue.count > 0)
         qsort(feeds->queue.items, feeds->queue.count, sizeof *feeds->queue.items, compare_feeds);
-    return result;
 }
 
 static int compare_tables(const void *a, const void *b)

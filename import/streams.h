@@ -17,8 +17,13 @@ struct streams {
     struct page_layout layout;
 };
 
-MUST_CHECK int streams_collect(struct import *import, const struct opened_input *inputs,
-                               size_t count, struct streams *feeds);
+MUST_CHECK int streams_add_trees(struct import *import, struct streams *feeds);
+
+// Takes what a call to open a stream gave.
+MUST_CHECK int streams_add(struct import *import, struct streams *feeds,
+                           const struct opened_input *input, struct import_stream *feed,
+                           int result);
+void streams_sort(struct streams *feeds); // after the last
 void streams_done(struct streams *feeds);
 
 bool streams_come_from(const struct streams *feeds, const struct opened_input *input);

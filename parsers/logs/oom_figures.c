@@ -105,7 +105,7 @@ bool oom_figure_scan(struct cursor *c, struct oom_figure *out)
     int first = cursor_peek(c);
     for (const struct figure_key *key = keys; key < keys + COUNT_OF(keys); key++) {
         struct cursor ahead = *c;
-        uint64_t amount;
+        uint64_t amount = 0;
         if ((key->form != PAGES_BEFORE && first != key->key[0]) ||
             !scan_amount(&ahead, key, &amount) || !scan_word_ends(ahead))
             continue;

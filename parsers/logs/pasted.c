@@ -1,0 +1,74 @@
+#include "parsers/logs/pasted.h"
+
+#include "parsers/logs/scan.h"
+
+static const struct {
+    const char *text;
+    char plain; // 0 for nothing
+} replacements[] = {
+    {"\xc2\xa0", ' '}, {"\xe2\x80\xaf", ' '}, {"&nbsp;", ' '},  {"&#160;", ' '},  {"&quot;", '"'},
+    {"&#34;", '"'},    {"&#39;", '\''},       {"&#x27;", '\''}, {"&apos;", '\''}, {"&lt;", '<'},
+    {"&gt;", '>'},     {"&amp;", '&'},        {"&#43;", '+'},   {"<br>", '\n'},   {"<br/>", '\n'},
+    {"<br />", '\n'},  {"</p>", '\n'},        {"<pre>", 0},     {"</pre>", 0},    {"<code>", 0},
+    {"</code>", 0},
+};
+
+// ESC [ parameters, and a letter.
+static bool skip_escape(struct cursor *c)
+{
+    char letter;
+    if (!scan_words(c, "\033["))
+        return false;
+    while (!cursor_letter(c, &letter) && cursor_peek(c) >= '0' && cursor_peek(c) <= '?')
+        cursor_skip(c, 1);
+    return true;
+}
+
+// [  455.498827]
+static bool is_at_stamp(struct cursor c)
+{
+    uint64_t number;
+    if (!cursor_char(&c, '['))
+        return false;
+    cursor_blanks(&c);
+    if (!cursor_unsigned(&c, UINT32_MAX, &number) || !cursor_char(&c, '.'))
+        return false;
+    size_t start = c.at;
+    return cursor_unsigned(&c, UINT32_MAX, &number) && c.at - start == 6 && cursor_char(&c, ']');
+}
+
+static bool scan_replaced(struct cursor *c, char *plain)
+{
+    for (size_t i = 0; i < COUNT_OF(replacements); i++) {
+        if (cursor_literal(c, slice_of(replacements[i].text))) {
+            *plain = replacements[i].plain;
+            return true;
+        }
+    }
+    return false;
+}
+
+size_t pasted_line_clean(struct slice line, char *clean)
+{
+    struct cursor rest = cursor_of(line);
+    size_t size = 0;
+    size_t stamp_at = SIZE_MAX;
+    while (!cursor_at_end(&rest)) {
+        int byte = cursor_peek(&rest);
+        char plain = (char)byte;
+        if (byte == '[' && is_at_stamp(rest)) {
+            // Two stamps side by side are one line's prefix.
+            if (stamp_at != SIZE_MAX && size - stamp_at > 20 && clean[size - 1] == ' ' &&
+                clean[size - 2] != ':')
+                clean[size - 1] = '\n';
+            stamp_at = size;
+        }
+        if (byte == '\033' && skip_escape(&rest))
+            continue;
+        if (!((byte == '&' || byte == '<' || byte > '~') && scan_replaced(&rest, &plain)))
+            cursor_skip(&rest, 1);
+        if (plain != 0)
+            clean[size++] = plain;
+    }
+    return size;
+}

@@ -1,0 +1,9 @@
+// Undoes what a terminal or a web page does to a log.
+#pragma once
+
+#include "base/slice.h"
+
+// Drops colours, zeros and line-break tags; makes entities and no-break spaces plain; and parts
+// the kernel's lines where they have run together. `clean` has room for `line`, and the size
+// written is returned.
+size_t pasted_line_clean(struct slice line, char *clean);
