@@ -41,6 +41,7 @@ struct membership {
     uint64_t program;           // the name group of the first of them
     uint64_t heap;              // shared by those that inherited the same anon pages
     int64_t inherited;          // those pages, at most
+    int64_t faults_at_fork;     // its count when it last passed them on
     int64_t touched;            // of shared segments, since the groups were last told
     int64_t zombies;            // among its children
     LIST(struct group *) globs; // those of the history's that it matches

@@ -17,6 +17,8 @@ struct vacancy {
     bool was_alone; // of its name
 };
 
+struct process_history;
+
 struct group {
     struct subject subject;
     struct group *parent; // the cgroup or tree around it; NULL for none
@@ -36,6 +38,9 @@ struct group {
 
     // The rest is for history/ alone.
     struct totals totals;
+    // While leaks are ruled on, and only if it has any: see members_list.
+    LIST(struct process_history *) members;
+    LIST(const struct group *) leaking_within;
     const char *glob;     // for one that history_add_glob made
     uint64_t fingerprint; // of the processes that it has had
     size_t references;    // from processes and inner groups

@@ -53,6 +53,8 @@ static void group_done(struct group *group)
 {
     subject_done(&group->subject);
     totals_done(&group->totals);
+    free(group->members.items);
+    free(group->leaking_within.items);
     buffer_done(&group->label);
     buffer_done(&group->restarted_name);
 }

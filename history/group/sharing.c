@@ -15,6 +15,11 @@ static bool has(const struct process *now, enum metric metric)
     return metric_is_present(&now->counters, metric);
 }
 
+static int64_t faults_of(const struct process *now)
+{
+    return figure(now, METRIC_MINOR_FAULTS) + figure(now, METRIC_MAJOR_FAULTS);
+}
+
 static int64_t anon_of(const struct process_history *process)
 {
     const struct subject *subject = &process->subject;
@@ -34,7 +39,7 @@ static void stand_alone(struct process_history *process)
     member->is_forked = false;
     member->family = member->heap = process->subject.id;
     member->program = 0;
-    member->inherited = 0;
+    member->inherited = member->faults_at_fork = 0;
 }
 
 static uint64_t program_of(const struct process_history *process)
@@ -65,6 +70,8 @@ static void inherit_heap(struct process_history *process, const struct process *
         elder->heap = parent->subject.id;
         elder->inherited = MAX(elder->inherited, member->inherited);
     }
+    if (elder->heap == parent->subject.id)
+        elder->faults_at_fork = faults_of(parent_now);
     member->heap = elder->heap;
 }
 
@@ -89,17 +96,15 @@ void sharing_inherit(struct process_history *process, const struct process *now,
         inherit_heap(process, now, parent, parent_now);
 }
 
-// A fork's faults count from 0, and it has no more pages of its own than they gave it.
+// On both sides of a fork, a process has no more pages of its own than its faults since gave it.
 static int64_t still_inherited(const struct process_history *process, const struct process *now,
                                uint64_t page_bytes)
 {
     const struct membership *member = &process->membership;
     int64_t anon = anon_of(process);
-    if (member->heap == process->subject.id)
-        return MIN(member->inherited, anon);
-    if (!has(now, METRIC_MINOR_FAULTS))
+    if (!has(now, METRIC_MINOR_FAULTS) && member->heap != process->subject.id)
         return 0;
-    double faults = (double)(figure(now, METRIC_MINOR_FAULTS) + figure(now, METRIC_MAJOR_FAULTS));
+    double faults = (double)MAX(0, faults_of(now) - member->faults_at_fork);
     return MAX(0, MIN(member->inherited, anon - amount_round(faults * (double)page_bytes)));
 }
 

@@ -27,6 +27,9 @@ static const struct {
 };
 #define KERNEL_COST_OF_PROCESS (512.0 * KIB)
 
+// Sockets that nobody has accepted yet are charged to no cgroup, so the machine counts more.
+#define SOCKETS_OF_CHARGE 2
+
 static bool explains(double amount, double share, const struct leak *leak)
 {
     return amount >= (double)leak->growth.amount * share;
@@ -47,14 +50,12 @@ static enum ruling told_by(struct leak *leak, const struct subject *subject, enu
 }
 
 // Inner groups come later in the list, so their leaks are still as their shapes gave them.
-static bool inner_groups_explain(const struct history *history, const struct group *group,
-                                 const struct leak *leak)
+static bool inner_groups_explain(const struct group *group, const struct leak *leak)
 {
     double of_children = 0;
-    for (size_t i = 0; i < history->groups.list.count && group->references > 0; i++) {
-        const struct group *inner = history->groups.list.items[i];
-        if (inner == group || !verdict_leak_of(&inner->subject.verdict, leak->metric) ||
-            !group_contains(group, inner))
+    for (size_t i = 0; i < group->leaking_within.count; i++) {
+        const struct group *inner = group->leaking_within.items[i];
+        if (!verdict_leak_of(&inner->subject.verdict, leak->metric))
             continue;
         double rise = (double)rise_during(leak, &inner->subject, leak->metric);
         of_children += inner->parent == group ? rise : 0;
@@ -65,21 +66,22 @@ static bool inner_groups_explain(const struct history *history, const struct gro
 }
 
 // Init adopts orphans, so its tree tells less than their name does.
-static enum ruling rule_on_processes(const struct history *history, const struct group *group,
-                                     struct leak *leak)
+static enum ruling rule_on_processes(const struct group *group, struct leak *leak)
 {
-    const struct process_history *youngest = members_youngest(history, group, leak);
-    if (!youngest)
+    const struct process_history *newcomer = members_typical_newcomer(group, leak);
+    if (!newcomer)
         return STANDS;
-    const struct group *name = youngest->name_group;
-    bool name_explains = name && has_leak_that_explains(&name->subject, METRIC_PROCESSES, 1, leak);
+    const struct group *name = newcomer->name_group;
+    if (explains((double)rise_during(leak, &name->subject, METRIC_PROCESSES), MUCH, leak))
+        leak->newcomers = buffer_slice(&name->subject.name);
+    bool name_explains = has_leak_that_explains(&name->subject, METRIC_PROCESSES, 1, leak);
     if (group->subject.kind == SUBJECT_TREE) {
         bool is_init =
             group->root_pid == 1 && name_explains &&
             !slice_equals(buffer_slice(&group->subject.name), buffer_slice(&name->subject.name));
         return is_init ? IS_ANOTHERS : STANDS;
     }
-    for (const struct group *tree = youngest->tree; tree; tree = tree->parent)
+    for (const struct group *tree = newcomer->tree; tree; tree = tree->parent)
         if (has_leak_that_explains(&tree->subject, METRIC_PROCESSES, 1, leak))
             return told_by(leak, &tree->subject, METRIC_PROCESSES);
     return name_explains && name != group ? told_by(leak, &name->subject, METRIC_PROCESSES)
@@ -99,12 +101,11 @@ static enum ruling rule_on_zombies(const struct history *history, const struct g
     return group->subject.kind == SUBJECT_NAME ? IS_ANOTHERS : STANDS;
 }
 
-static void tell_members_by_name(struct history *history, const struct group *group)
+static void tell_members_by_name(const struct group *group)
 {
-    for (size_t i = 0; i < history->processes.list.count; i++) {
-        struct process_history *process = history->processes.list.items[i];
-        struct verdict *verdict = &process->subject.verdict;
-        for (size_t j = 0; j < verdict->leaks.count && process->name_group == group; j++)
+    for (size_t i = 0; i < group->members.count; i++) {
+        struct verdict *verdict = &group->members.items[i]->subject.verdict;
+        for (size_t j = 0; j < verdict->leaks.count; j++)
             if (verdict->leaks.items[j].metric == METRIC_PRIVATE)
                 verdict->leaks.items[j].told_by = &group->subject;
     }
@@ -112,7 +113,7 @@ static void tell_members_by_name(struct history *history, const struct group *gr
 
 // Jobs that come and go, and pages that a fork copies, can make a total rise for a while. So it is
 // a leak only if its members' own memory, or their number, bears it out.
-static enum ruling rule_on_anon(struct history *history, const struct group *group,
+static enum ruling rule_on_anon(const struct history *history, const struct group *group,
                                 struct leak *leak)
 {
     enum subject_kind kind = group->subject.kind;
@@ -125,7 +126,7 @@ static enum ruling rule_on_anon(struct history *history, const struct group *gro
         if (kind == SUBJECT_CGROUP || members.leakers < LEAST_LIKE_LEAKERS || !same)
             return told_by(leak, top, METRIC_PRIVATE);
         leak->doubt = same->doubt;
-        tell_members_by_name(history, group);
+        tell_members_by_name(group);
         return STANDS;
     }
     const struct leak *processes = verdict_leak_of(&group->subject.verdict, METRIC_PROCESSES);
@@ -171,11 +172,11 @@ static void locate_shmem(const struct history *history, const struct group *grou
     if (mount && explains((double)rise_during(leak, mount, METRIC_MEMORY), MUCH / 2, leak))
         leak->mount = buffer_slice(&mount->name);
     int64_t most = leak->growth.amount / 4;
-    for (size_t i = 0; i < history->processes.list.count; i++) {
-        const struct process_history *process = history->processes.list.items[i];
+    struct members members = members_of(history, group);
+    for (size_t i = 0; i < members.count; i++) {
+        const struct process_history *process = members.items[i];
         struct slice path = buffer_slice(&process->files.largest_file.path);
-        if (path.size == 0 || (group && !process_history_is_in(process, group)) ||
-            (leak->mount.size > 0 && !is_under(path, leak->mount)))
+        if (path.size == 0 || (leak->mount.size > 0 && !is_under(path, leak->mount)))
             continue;
         int64_t rise = rise_during(leak, &process->subject, METRIC_OPEN_TMPFS);
         if (rise > most) {
@@ -224,23 +225,22 @@ static enum ruling rule_on_kernel(const struct history *history, const struct gr
         if (member)
             return told_by(leak, member, kernel_costs[i].metric);
     }
-    for (size_t i = 0; i < history->groups.list.count; i++) {
-        const struct group *other = history->groups.list.items[i];
-        if ((!group || other == group) &&
-            has_leak_that_explains(&other->subject, METRIC_PROCESSES, KERNEL_COST_OF_PROCESS, leak))
+    for (size_t i = 0; i < (group ? 1 : history->groups.list.count); i++) {
+        const struct group *other = group ? group : history->groups.list.items[i];
+        if (has_leak_that_explains(&other->subject, METRIC_PROCESSES, KERNEL_COST_OF_PROCESS, leak))
             return told_by(leak, &other->subject, METRIC_PROCESSES);
     }
     return tables.count > 0 && tables.count == tables.recorders ? IS_ANOTHERS : STANDS;
 }
 
-static enum ruling rule_on_group(struct history *history, const struct group *group,
+static enum ruling rule_on_group(const struct history *history, const struct group *group,
                                  struct leak *leak)
 {
-    if (inner_groups_explain(history, group, leak))
+    if (inner_groups_explain(group, leak))
         return IS_ANOTHERS;
     switch (leak->metric) {
     case METRIC_PROCESSES:
-        return rule_on_processes(history, group, leak);
+        return rule_on_processes(group, leak);
     case METRIC_ZOMBIES:
         return rule_on_zombies(history, group, leak);
     case METRIC_PRIVATE:
@@ -258,9 +258,10 @@ static enum ruling rule_on_group(struct history *history, const struct group *gr
 static enum ruling tell_by_cgroup(const struct history *history, struct leak *leak,
                                   enum metric metric)
 {
+    double scale = metric == METRIC_CGROUP_SOCK ? SOCKETS_OF_CHARGE : 1;
     for (size_t i = 0; i < history->groups.list.count && !leak->told_by; i++) {
         const struct subject *cgroup = &history->groups.list.items[i]->subject;
-        if (has_leak_that_explains(cgroup, metric, 1, leak))
+        if (has_leak_that_explains(cgroup, metric, scale, leak))
             told_by(leak, cgroup, metric);
     }
     return STANDS;
@@ -324,8 +325,8 @@ static void drop_what_may_be_others(const struct history *history, struct group 
     if (!history->manifest.selection[0] || !group->has_own_figures ||
         group->subject.verdict.leaks.count == 0)
         return;
-    for (size_t i = 0; i < history->processes.list.count; i++)
-        if (history->processes.list.items[i]->cgroup == group)
+    for (size_t i = 0; i < group->members.count; i++)
+        if (group->members.items[i]->cgroup == group)
             return;
     group->subject.verdict.leaks.count = 0;
 }
@@ -351,10 +352,12 @@ int judge_groups_and_machine(struct history *history)
     static const enum subject_kind order[] = {SUBJECT_TREE, SUBJECT_NAME, SUBJECT_CGROUP};
     const group_list *groups = &history->groups.list;
     int result = 0;
-    for (size_t i = 0; i < groups->count && result == 0; i++) {
+    for (size_t i = 0; i < groups->count && result == 0; i++)
         result = judge_group_alone(history, groups->items[i]);
+    if (result == 0)
+        result = members_list(history);
+    for (size_t i = 0; i < groups->count && result == 0; i++)
         drop_what_may_be_others(history, groups->items[i]);
-    }
     for (size_t i = 0; i < 2 * COUNT_OF(order) && result == 0; i++)
         result = rule_on_groups(history, order[i % COUNT_OF(order)], i < COUNT_OF(order));
     for (size_t i = 0; i < groups->count; i++)

@@ -8,6 +8,7 @@
 #define BRIEF_NS (60 * NS_PER_S)
 #define LONGEST_JOB_NS (600 * NS_PER_S)
 #define BUSY_PERCENT 50
+#define TRIFLE_BYTES (2 * (int64_t)MIB)
 #define LEAST_PEERS 2
 #define OUTLIVES_PEERS_BY 4
 
@@ -34,6 +35,17 @@ static bool is_job(const struct history *history, const struct process_history *
     uint64_t finished = name->ended - MIN(name->ended, name->killed + has_exited);
     return finished >= LEAST_PEERS && name->killed == 0 &&
            life_ns / OUTLIVES_PEERS_BY <= name->longest_life_ns;
+}
+
+// A tool that ran for a moment of the recording, and gave back the little that it had grown.
+static bool is_trifle(const struct history *history, const struct process_history *process,
+                      const struct leak *leak)
+{
+    struct time_span span = process->subject.span;
+    return process->fate == FATE_EXITED && !process->is_command &&
+           span.start_ns > history->span.start_ns + NS_PER_S &&
+           time_since(span.start_ns, span.end_ns) < BRIEF_NS && metric_is_bytes(leak->metric) &&
+           leak->growth.amount < TRIFLE_BYTES;
 }
 
 // What a rule makes of a leak.
@@ -167,7 +179,7 @@ int judge_process(const struct history *history, struct process_history *process
         describe(process, leak);
         if (ruling.outcome == IS_LOOK_ALIKE)
             result = leak_dismiss(verdict, i, ruling.look_alike);
-        else if (ruling.outcome == FOLLOWS_OTHER_GROWTH)
+        else if (ruling.outcome == FOLLOWS_OTHER_GROWTH || is_trifle(history, process, leak))
             leak_drop(verdict, i);
     }
     leak_sum_up(history, &process->subject);

@@ -29,6 +29,7 @@ struct leak {
     struct slice mount; // the tmpfs that grew; empty if unknown
     struct slice file;  // the file that grew, or what the descriptors open; empty if unknown
     const struct subject *holder; // the process that has that file open, if it is not the subject
+    struct slice newcomers; // the name of most of the processes that pile up; empty if unknown
 };
 
 // Starts zeroed.

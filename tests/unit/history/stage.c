@@ -14,6 +14,7 @@ void stage_init(struct stage *stage, struct sink sink, uint64_t interval_ns)
         .machine = {{.metric = METRIC_MACHINE_TOTAL, .value = GIB},
                     {.metric = METRIC_MACHINE_AVAILABLE, .value = GIB},
                     {.metric = METRIC_MACHINE_OOM_KILL, .value = 7}},
+        .machine_count = 3,
     };
     assert_ok(sink.manifest(sink.context, &manifest));
 }
@@ -53,6 +54,7 @@ static void process_done(void *value)
     struct process *process = value;
     buffer_done(&process->name);
     buffer_done(&process->arguments);
+    buffer_done(&process->cgroup);
 }
 
 void stage_remove(struct stage *stage, struct process *process)
@@ -72,8 +74,63 @@ void stage_count_oom_kill(struct stage *stage)
     stage->machine[2].value++;
 }
 
+void stage_set_machine(struct stage *stage, enum metric metric, int64_t value)
+{
+    size_t at = 0;
+    while (at < stage->machine_count && stage->machine[at].metric != metric)
+        at++;
+    assert_true(at < STAGE_MACHINE_COUNTERS);
+    stage->machine_count = MAX(stage->machine_count, at + 1);
+    stage->machine[at] = (struct machine_counter){.metric = metric, .value = value};
+}
+
+void stage_set_cgroup(struct stage *stage, const char *path, enum metric metric, int64_t value)
+{
+    size_t at = 0;
+    while (at < stage->cgroup_count &&
+           !slice_equals(buffer_slice(&stage->cgroups[at].path), slice_of(path)))
+        at++;
+    assert_true(at < STAGE_CGROUPS);
+    stage->cgroup_count = MAX(stage->cgroup_count, at + 1);
+    assert_ok(buffer_assign(&stage->cgroups[at].path, slice_of(path)));
+    metric_set(&stage->cgroups[at].counters, metric, value);
+}
+
+void stage_set_mount(struct stage *stage, const char *path, int64_t used_bytes)
+{
+    size_t at = 0;
+    while (at < stage->mount_count && !slice_equals(stage->mounts[at].path, slice_of(path)))
+        at++;
+    assert_true(at < STAGE_MOUNTS);
+    stage->mount_count = MAX(stage->mount_count, at + 1);
+    stage->mounts[at] =
+        (struct mount){.path = slice_of(path), .changed = true, .used_bytes = used_bytes};
+}
+
+void stage_set_parent(struct process *process, int32_t ppid)
+{
+    process->has_ppid = process->announce = true;
+    process->ppid = ppid;
+}
+
+void stage_move(struct process *process, const char *cgroup)
+{
+    assert_ok(buffer_assign(&process->cgroup, slice_of(cgroup)));
+    process->announce = true;
+}
+
+void stage_gap(struct stage *stage, uint64_t length_ns, enum gap_cause cause)
+{
+    struct gap gap = {stage->now_ns - stage->interval_ns, stage->now_ns + length_ns, cause};
+    stage->now_ns = gap.to_ns;
+    assert_ok(stage->sink.gap(stage->sink.context, &gap));
+}
+
 void stage_sample(struct stage *stage)
 {
+    const struct cgroup *cgroups[STAGE_CGROUPS];
+    for (size_t i = 0; i < STAGE_CGROUPS; i++)
+        cgroups[i] = &stage->cgroups[i];
     LIST(const struct process *) changed = {0};
     IDMAP_FOR_EACH (const struct process, process, &stage->processes)
         if (process->announce || process->counters.changed)
@@ -86,7 +143,12 @@ void stage_sample(struct stage *stage)
         .changed = changed.items,
         .changed_count = changed.count,
         .processes = &stage->processes,
-        .machine = {.counters = stage->machine, .counter_count = COUNT_OF(stage->machine)},
+        .machine = {.counters = stage->machine, .counter_count = stage->machine_count},
+        .cgroups = {.changed = cgroups,
+                    .changed_count = stage->cgroup_count,
+                    .all = cgroups,
+                    .count = stage->cgroup_count},
+        .mounts = {stage->mounts, stage->mount_count},
     };
     assert_ok(stage->sink.sample(stage->sink.context, &sample));
     free(changed.items);
@@ -111,4 +173,6 @@ void stage_finish(struct stage *stage)
     assert_ok(stage->sink.finish(stage->sink.context));
     idmap_clear(&stage->processes, process_done);
     free(stage->gone.items);
+    for (size_t i = 0; i < stage->cgroup_count; i++)
+        buffer_done(&stage->cgroups[i].path);
 }

@@ -4,6 +4,9 @@
 #include "engine/sink.h"
 
 #define STAGE_START_NS (1000 * NS_PER_S)
+#define STAGE_MACHINE_COUNTERS 24
+#define STAGE_CGROUPS 8
+#define STAGE_MOUNTS 4
 
 struct stage {
     struct sink sink;
@@ -11,7 +14,12 @@ struct stage {
     uint64_t interval_ns;
     struct idmap processes;
     LIST(struct process_key) gone;
-    struct machine_counter machine[3];
+    struct machine_counter machine[STAGE_MACHINE_COUNTERS];
+    size_t machine_count;
+    struct cgroup cgroups[STAGE_CGROUPS];
+    size_t cgroup_count;
+    struct mount mounts[STAGE_MOUNTS];
+    size_t mount_count;
 };
 
 void stage_init(struct stage *stage, struct sink sink, uint64_t interval_ns);
@@ -24,6 +32,17 @@ void stage_set_anon(struct process *process, uint64_t bytes); // and RSS, which 
 void stage_remove(struct stage *stage, struct process *process);
 void stage_set_used(struct stage *stage, uint64_t bytes); // of 1 GiB
 void stage_count_oom_kill(struct stage *stage);
+void stage_set_machine(struct stage *stage, enum metric metric, int64_t value);
+
+// Each adds what it does not find. The mount's path is borrowed.
+void stage_set_cgroup(struct stage *stage, const char *path, enum metric metric, int64_t value);
+void stage_set_mount(struct stage *stage, const char *path, int64_t used_bytes);
+
+void stage_set_parent(struct process *process, int32_t ppid);
+void stage_move(struct process *process, const char *cgroup);
+
+// The next sample comes this much later than it was due.
+void stage_gap(struct stage *stage, uint64_t length_ns, enum gap_cause cause);
 
 void stage_sample(struct stage *stage);
 void stage_trace_anon(struct stage *stage, struct derived_counter counter);
