@@ -3,7 +3,7 @@
 set -euo pipefail
 . scripts/common.sh
 
-need_packages clang clang-format clang-tidy shellcheck black flake8 mypy libcmocka-dev \
+need_packages clang clang-format clang-tidy shellcheck black flake8 mypy eslint libcmocka-dev \
     libtraceevent-dev libproc2-dev
 
 # The project's files with one of these endings.
@@ -23,7 +23,7 @@ step clang-format
 sources .c .h | xargs clang-format --dry-run -Werror
 
 step shellcheck
-sources .sh .bash | xargs shellcheck -x dev .ci/run
+sources .sh .bash | xargs shellcheck -x dev .ci/run packaging/debian/prerm
 
 step actionlint
 # Debian 12 has no package of it.
@@ -36,6 +36,9 @@ if command -v actionlint >/dev/null; then
 else
     echo "SKIPPED: actionlint is not installed, and neither is micromamba, which would install it"
 fi
+
+step eslint
+NODE_PATH=/usr/share/nodejs eslint --format unix report/html
 
 step python
 sources .py | xargs black --quiet --diff --check --line-length 100
