@@ -11,6 +11,8 @@
 #define LIMIT_SMAPS_BYTES (1 * GIB)
 #define LIMIT_FTRACE_CHUNK_BYTES (64 * MIB)
 #define LIMIT_MOUNTINFO_BYTES (64 * MIB)
+#define LIMIT_TRACE_TABLES_BYTES (64 * MIB) // a section of a trace.dat, or its head in version 6
+#define LIMIT_SYSTRACE_JSON_BYTES (512 * MIB)
 #define LIMIT_MANIFEST_BYTES (64 * KIB)
 #define LIMIT_FRAME_ENTRY_BYTES (256 * MIB)
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "import/kill_logs.h"
+#include "import/traces/traces.h"
 #include "parsers/ftrace/text_header.h"
 #include "parsers/logs/signatures.h"
 
@@ -15,6 +16,11 @@ static bool is_anything(struct slice head)
 
 // The first that fits stands.
 static const struct import_format formats[] = {
+    {"a trace.dat", trace_dat_probe, .unpack = trace_dat_unpack},
+    {"the output of atrace -z", atrace_probe, .unpack = atrace_unpack},
+    {"a systrace page", systrace_html_probe, .unpack = systrace_html_unpack},
+    {"systrace's JSON", systrace_json_probe, .unpack = systrace_json_unpack},
+
     {"a Perfetto trace", is_perfetto_trace,
      .advice = "open it at ui.perfetto.dev, or give proctape the text that 'traceconv systrace' "
                "makes of it; if proctape wrote it, give the snapshot (record -s)"},

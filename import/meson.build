@@ -16,11 +16,16 @@ import_sources = files(
   'roots.c',
   'streams.c',
   'text_stream.c',
+  'traces/atrace.c',
+  'traces/systrace_html.c',
+  'traces/systrace_json.c',
+  'traces/trace_dat.c',
+  'traces/unpacking.c',
   'tree_index.c',
   'wanted_files.c',
 )
 
-import_deps = [snapshot_dep]
+import_deps = [snapshot_dep, libjansson, libz, libzstd]
 import_dep = declare_dependency(
   link_with: static_library(
     'import',

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #define OTHER_FORMAT                                                                               \
-    "%s has no event in ftrace's usual format; the output of 'trace-cmd report', the latency "     \
-    "format and function tracers are not supported"
+    "%s has no event in ftrace's usual format; the latency format and function tracers are not "   \
+    "supported"
 
 struct text_stream {
     struct import_stream feed;

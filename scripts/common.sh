@@ -7,7 +7,7 @@ BUILD_PACKAGES=(gcc libc6-dev meson ninja-build pkg-config libarchive-dev libzst
 # shellcheck disable=SC2034 # for the scripts that run tests
 TEST_PACKAGES=(libcmocka-dev python3 libarchive-tools zstd xz-utils bzip2 tmux libtraceevent-dev
     util-linux strace busybox-static toybox mksh smemcap smem sysstat sqlite3 man-db g++ systemd
-    procps psmisc tzdata)
+    procps psmisc tzdata trace-cmd)
 
 die() {
     echo "dev: $*" >&2

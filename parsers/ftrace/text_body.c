@@ -134,6 +134,9 @@ static bool match_pattern(struct match *match)
         char next = *match->pattern++;
         if (next == '[') {
             open_optional_part(match);
+        } else if (next == '\\') {
+            if (!cursor_char(&match->text, *match->pattern++))
+                return false;
         } else if (next != '%') {
             if (next != ']' && !cursor_char(&match->text, next))
                 return false;
@@ -210,6 +213,18 @@ static size_t split_generic(struct slice body, struct event_value *values)
     return count;
 }
 
+bool text_body_match(struct slice body, const struct event_type *type, const char *pattern,
+                     struct event *event)
+{
+    struct match match = {pattern, cursor_of(body), type, 0, event->values, 0};
+    if (type->role == ROLE_RSS_STAT ? !match_rss_stat(&match) : !pattern || !match_pattern(&match))
+        return false;
+    event->type = type;
+    event->role = type->role;
+    event->value_count = match.count;
+    return true;
+}
+
 bool text_body_parse(struct slice body, struct event *event)
 {
     const struct event_type *type = event_type_named(event->name, NULL);
@@ -219,15 +234,8 @@ bool text_body_parse(struct slice body, struct event *event)
         event->value_count = split_generic(body, event->values);
         return true;
     }
-    for (; type; type = event_type_named(event->name, type)) {
-        struct match match = {type->pattern, cursor_of(body), type, 0, event->values, 0};
-        if (type->role == ROLE_RSS_STAT ? match_rss_stat(&match)
-                                        : type->pattern && match_pattern(&match)) {
-            event->type = type;
-            event->role = type->role;
-            event->value_count = match.count;
+    for (; type; type = event_type_named(event->name, type))
+        if (text_body_match(body, type, type->pattern, event))
             return true;
-        }
-    }
     return false;
 }

@@ -7,12 +7,18 @@
 //   %t  a task's state
 //   %s  a name: the longest that lets the rest match      %r  the rest of the text
 // %k is the next field's name or alias, and fills nothing. A part in [brackets] is there if the
-// text has the words that it starts with. What a vendor adds after the pattern is ignored.
+// text has the words that it starts with, and a backslash makes a bracket plain. What a vendor adds
+// after the pattern is ignored.
 #pragma once
 
+#include "parsers/cursor.h"
 #include "parsers/ftrace/event.h"
 
 // Reads `event->name`, and fills in the type, the role and the values, which have room for
 // EVENT_MAX_VALUES. An event that the table lacks is generic, with its KEY=VALUE pairs as values.
 // False if the table has the event and the text does not fit it.
 bool text_body_parse(struct slice body, struct event *event);
+
+// The same for one type and one pattern.
+bool text_body_match(struct slice body, const struct event_type *type, const char *pattern,
+                     struct event *event);

@@ -5,6 +5,8 @@
 // Systrace puts a process's whole name in place of the kernel's.
 #define MAX_NAME_BYTES 256
 #define MAX_LINES_SNIFFED 64
+#define REPORT_EVENT_COLUMNS 20
+#define MARKER SLICE("tracing_mark_write")
 
 // "(  611)" or "(-----)", if there is either.
 static bool take_tgid(struct cursor *c, int32_t *tgid)
@@ -35,6 +37,28 @@ static bool take_time(struct cursor *c, uint64_t *ns)
     else
         return false;
     return true;
+}
+
+// A marker is named for the function that wrote it, to which a compiler may have added a suffix
+// such as .llvm.123 or .cfi.
+static bool take_marker_name(struct cursor *c, struct slice *name)
+{
+    struct cursor after = *c;
+    struct cursor suffix;
+    if (!cursor_literal(&after, MARKER) || !cursor_until(&after, ':', &suffix) ||
+        !(cursor_at_end(&suffix) || cursor_char(&suffix, '.') || cursor_char(&suffix, '$')))
+        return false;
+    cursor_char(&after, ' ');
+    *name = (struct slice){cursor_rest(c).data, MARKER.size};
+    *c = after;
+    return true;
+}
+
+// Whether blanks fill the columns that trace-cmd gives an event's name.
+static bool is_padded(struct cursor body, struct slice name)
+{
+    size_t start = body.at;
+    return cursor_blanks(&body) && name.size + (body.at - start) >= REPORT_EVENT_COLUMNS;
 }
 
 static struct slice take_event_name(struct cursor *c)
@@ -83,8 +107,11 @@ static bool parse_after_name(struct cursor *c, struct text_header *header)
     header->tid = (int32_t)tid;
     header->cpu = (uint32_t)cpu;
     header->is_syscall = take_syscall_name(c, &header->event);
-    if (!header->is_syscall)
+    header->is_from_report = false;
+    if (!header->is_syscall && !take_marker_name(c, &header->event)) {
         header->event = take_event_name(c);
+        header->is_from_report = is_padded(*c, header->event);
+    }
     return true;
 }
 
@@ -97,6 +124,17 @@ static bool is_placeholder(struct cursor name)
            cursor_at_end(&name);
 }
 
+// With instances or several files, trace-cmd puts "LABEL: " before the columns of the name.
+static void skip_label(struct cursor *name)
+{
+    struct cursor rest = *name;
+    struct cursor label;
+    if (cursor_left(&rest) > TEXT_NAME_COLUMNS &&
+        cursor_take(&rest, cursor_left(&rest) - TEXT_NAME_COLUMNS, &label) &&
+        slice_ends_with(cursor_rest(&label), SLICE(": ")))
+        *name = rest;
+}
+
 static bool parse_with_name_of(size_t size, struct cursor *line, struct text_header *out)
 {
     struct cursor rest = *line;
@@ -104,6 +142,7 @@ static bool parse_with_name_of(size_t size, struct cursor *line, struct text_hea
     struct text_header header;
     if (!cursor_take(&rest, size, &name) || !parse_after_name(&rest, &header))
         return false;
+    skip_label(&name);
     while (cursor_char(&name, ' '))
         continue;
     header.name = cursor_rest(&name);
@@ -132,6 +171,13 @@ bool text_header_parse(struct cursor *line, struct text_header *out)
     return false;
 }
 
+bool text_is_report_heading(struct cursor line)
+{
+    uint64_t cpus;
+    return cursor_literal(&line, SLICE("cpus=")) && cursor_unsigned(&line, UINT32_MAX, &cpus) &&
+           cursor_only_space(&line);
+}
+
 bool text_looks_like_trace(struct slice start)
 {
     struct cursor text = cursor_text(start, 0);
@@ -142,7 +188,8 @@ bool text_looks_like_trace(struct slice start)
         struct cursor before;
         if (cursor_until(&nul, '\0', &before))
             return false;
-        if (cursor_literal(&line, SLICE("# tracer: ")) || text_header_parse(&line, &header))
+        if (cursor_literal(&line, SLICE("# tracer: ")) || text_is_report_heading(line) ||
+            text_header_parse(&line, &header))
             return true;
     }
     return false;

@@ -14,8 +14,9 @@ struct text_header {
     int32_t tgid; // 0 if it is not given
     uint32_t cpu;
     uint64_t ts_ns;
-    struct slice event; // empty if the text does not start with an event's name
-    bool is_syscall;    // "sys_NAME(ARGUMENTS)" or "sys_NAME -> RESULT", which have no colon
+    struct slice event;  // empty if the text does not start with an event's name
+    bool is_syscall;     // "sys_NAME(ARGUMENTS)" or "sys_NAME -> RESULT", which have no colon
+    bool is_from_report; // the name is padded as by `trace-cmd report`, whose bodies differ
 };
 
 // Leaves `line` at the body.
@@ -23,6 +24,9 @@ bool text_header_parse(struct cursor *line, struct text_header *out);
 
 // The same, but only for a name that ends in the kernel's column. It may hold newlines.
 bool text_header_parse_aligned(struct cursor *line, struct text_header *out);
+
+// "cpus=4", with which `trace-cmd report` begins.
+bool text_is_report_heading(struct cursor line);
 
 // Whether the first few kilobytes of a file are those of a text trace.
 bool text_looks_like_trace(struct slice start);

@@ -1,22 +1,36 @@
 #include "parsers/ftrace/text_trace.h"
 
 #include "parsers/ftrace/text_body.h"
+#include "parsers/ftrace/text_report.h"
 #include "parsers/ftrace/text_syscall.h"
 
 // An event has at most two names in its body.
 #define MAX_NEWLINES_IN_BODY (2 * (TEXT_NAME_COLUMNS - 1))
 #define MAX_JOINED_BODY_BYTES 512
 
-// "CPU:2 [LOST 57 EVENTS]" or "CPU:2 [LOST EVENTS]".
+// "CPU:2 [LOST 57 EVENTS]", or from trace-cmd "CPU:2 [57 EVENTS DROPPED]". The count may be
+// missing.
 static bool parse_loss(struct cursor line, struct text_item *item)
 {
+    struct cursor labelled = line;
+    struct slice label;
+    cursor_blanks(&labelled);
+    if (cursor_word(&labelled, &label) && slice_ends_with(label, SLICE(":")))
+        line = labelled;
+    cursor_blanks(&line);
+
     uint64_t cpu;
+    uint64_t count = 0;
     if (!cursor_literal(&line, SLICE("CPU:")) || !cursor_unsigned(&line, LIMIT_CPUS - 1, &cpu) ||
-        !cursor_literal(&line, SLICE(" [LOST ")))
+        !cursor_literal(&line, SLICE(" [")))
+        return false;
+    bool is_kernels = cursor_literal(&line, SLICE("LOST "));
+    cursor_unsigned(&line, UINT64_MAX, &count);
+    cursor_blanks(&line);
+    if (!is_kernels && !cursor_literal(&line, SLICE("EVENTS DROPPED]")))
         return false;
     item->header.cpu = (uint32_t)cpu;
-    item->lost_events = 0;
-    cursor_unsigned(&line, UINT64_MAX, &item->lost_events);
+    item->lost_events = count;
     return true;
 }
 
@@ -44,6 +58,12 @@ static bool join_name(struct cursor *text, struct cursor *line)
     return true;
 }
 
+static bool parse_body(const struct text_header *header, struct slice body, struct event *event)
+{
+    return header->is_from_report ? text_report_body_parse(body, event)
+                                  : text_body_parse(body, event);
+}
+
 // `text` is after the line that `body` ends. A body that does not fit takes in the lines after it.
 static enum text_item_kind parse_event(struct cursor *text, struct cursor body,
                                        struct text_item *item)
@@ -61,7 +81,7 @@ static enum text_item_kind parse_event(struct cursor *text, struct cursor body,
         return text_syscall_parse(cursor_rest(&body), event) ? TEXT_EVENT : TEXT_BAD_LINE;
 
     struct cursor rest = *text;
-    for (int joined = 0; !text_body_parse(cursor_rest(&body), event); joined++) {
+    for (int joined = 0; !parse_body(&item->header, cursor_rest(&body), event); joined++) {
         struct cursor next;
         struct text_header header;
         if (joined == MAX_NEWLINES_IN_BODY || cursor_left(&body) > MAX_JOINED_BODY_BYTES)
@@ -76,9 +96,19 @@ static enum text_item_kind parse_event(struct cursor *text, struct cursor body,
     return TEXT_EVENT;
 }
 
+// What `trace-cmd report` says before its events.
+static bool is_report_remark(struct cursor line)
+{
+    uint64_t cpu;
+    if (cursor_literal(&line, SLICE("CPU ")))
+        return cursor_unsigned(&line, UINT32_MAX, &cpu) &&
+               cursor_literal(&line, SLICE(" is empty"));
+    return text_is_report_heading(line) || cursor_literal(&line, SLICE("version = "));
+}
+
 static bool is_comment(struct cursor line)
 {
-    if (cursor_peek(&line) == '#')
+    if (cursor_peek(&line) == '#' || is_report_remark(line))
         return true;
     // Android's atrace starts its output with these words.
     cursor_literal(&line, SLICE("capturing trace... done"));
@@ -93,6 +123,9 @@ static enum text_item_kind take_item(struct cursor *text, struct text_item *item
         return TEXT_NEEDS_MORE;
     if (cursor_left(&line) > LIMIT_TRACE_LINE_BYTES)
         return TEXT_BAD_LINE;
+    // Text that was cut from an old systrace page still has the line ends of a JavaScript string.
+    if (slice_ends_with(cursor_rest(&line), SLICE("\\n\\")))
+        line.end -= strlen("\\n\\");
     if (cursor_peek(&line) == '#')
         return parse_overwritten(line, item) ? TEXT_OVERWRITTEN : TEXT_COMMENT;
 
@@ -123,15 +156,10 @@ enum text_item_kind text_trace_next(struct cursor *text, struct text_item *item)
     return kind;
 }
 
-// trace-cmd has the kernel's header, but pads the event's name and prints some bodies its own way.
 static bool has_usual_format(struct cursor line)
 {
     struct text_header header;
-    if (!text_header_parse(&line, &header) || header.event.size == 0)
-        return false;
-    struct event_value values[EVENT_MAX_VALUES];
-    struct event event = {.name = header.event, .values = values};
-    return cursor_peek(&line) != ' ' || text_body_parse(cursor_rest(&line), &event);
+    return text_header_parse(&line, &header) && header.event.size > 0;
 }
 
 bool text_trace_is_in_other_format(struct slice start)

@@ -287,8 +287,6 @@ class ForeignTest(ProgramTest):
         self.assertEqual(values(lines, 7, "oom_score_adj"), [5])
 
     def test_unsupported_formats_are_named(self) -> None:
-        switch = b"  sh-7  [000]  1.5: sched_switch:         sh:7 [120] S ==> swapper/0:0 [120]\n"
-        self.assert_refused(b"cpus=2\n" + switch, "trace-cmd report")
         latency = b"# tracer: nop\n#\n  sh-7    0d..1  123us+: sched_switch: x\n"
         self.assert_refused(latency, "latency format")
         archive = bytearray(zip_of(root(FakeProcess(7))))
