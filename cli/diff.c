@@ -1,6 +1,7 @@
 #include "cli/message.h"
 #include "cli/output_file.h"
 #include "cli/read_history.h"
+#include "cli/terminal.h"
 #include "report/render.h"
 
 #include <unistd.h>
@@ -49,10 +50,9 @@ static int write_comparison(const struct arguments *arguments, const struct hist
     struct output output = output_file_output(file);
     int result = comparison_build(&comparison, before, after);
     if (result == 0)
-        result =
-            arguments_has(arguments, "json")
-                ? comparison_write_json(&comparison, output)
-                : comparison_write_text(&comparison, terminal_wants_color(STDOUT_FILENO), output);
+        result = arguments_has(arguments, "json")
+                     ? comparison_write_json(&comparison, output)
+                     : comparison_write_text(&comparison, terminal_format(STDOUT_FILENO), output);
     return result < 0 ? result : output_file_close(file);
 }
 

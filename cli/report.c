@@ -1,6 +1,7 @@
 #include "cli/message.h"
 #include "cli/output_file.h"
 #include "cli/read_history.h"
+#include "cli/terminal.h"
 #include "report/html/page.h"
 #include "report/render.h"
 
@@ -49,9 +50,8 @@ static int write_all(const struct summary *summary, struct destinations *to)
     if (result < 0 || !to->wants_answer)
         return result;
     struct output output = output_file_output(&to->answer);
-    result = to->wants_json
-                 ? summary_write_json(summary, output)
-                 : summary_write_text(summary, terminal_wants_color(STDOUT_FILENO), output);
+    result = to->wants_json ? summary_write_json(summary, output)
+                            : summary_write_text(summary, terminal_format(STDOUT_FILENO), output);
     return result < 0 ? result : output_file_close(&to->answer);
 }
 
@@ -70,7 +70,9 @@ static int run(const struct arguments *arguments)
     if (status != EXIT_DONE && !history_is_usable(&history))
         return status;
 
-    CLEANUP(summary_done) struct summary summary = {0};
+    CLEANUP(summary_done)
+    struct summary summary = {.inputs = arguments->operands.items,
+                              .input_count = arguments->operands.count};
     int result = summary_build(&summary, &history);
     if (result == 0)
         result = write_all(&summary, &to);
@@ -79,11 +81,13 @@ static int run(const struct arguments *arguments)
 
 const struct command report_command = {
     .name = "report",
-    .summary = "Say what leaked, what was killed, and who used the memory and the CPU",
+    .summary = "Say who was killed, at whose limit, and what took the memory",
     .usage = "INPUT... [--json] [--html FILE]",
-    .details = "A leak is growth that is steady, is not given back, and lasts to the end.\n"
+    .details = "The findings come first, each with the command to run next. Tables follow.\n"
+               "A leak is growth that is steady, is not given back, and lasts to the end.\n"
                "It takes 10 samples to tell. Times count from the start of the recording.\n",
     .examples = "proctape report run.tar.zst\n"
+                "sudo dmesg | proctape report -\n"
                 "proctape report run.tar.zst --html run.html\n"
                 "proctape report run.tar.zst --json | jq '.processes[] | select(.leak)'\n",
     .options =

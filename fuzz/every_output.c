@@ -143,15 +143,17 @@ static void write_reports(struct outputs *outputs, bool damaged)
     outputs->history.is_damaged = outputs->check.history.is_damaged = damaged;
     REQUIRE(summary_build(&summary, &outputs->history) == 0);
     REQUIRE(summary_write_json(&summary, json) == 0);
-    REQUIRE(summary_write_text(&summary, false, text) == 0);
+    REQUIRE(summary_write_text(&summary, (struct text_format){0}, text) == 0);
 
     CLEANUP(comparison_done) struct comparison comparison = {0};
     REQUIRE(comparison_build(&comparison, &outputs->history, &outputs->history) == 0);
     REQUIRE(comparison_write_json(&comparison, json) == 0);
-    REQUIRE(comparison_write_text(&comparison, false, text) == 0);
+    REQUIRE(comparison_write_text(&comparison, (struct text_format){0}, text) == 0);
 
     check_finish(&outputs->check);
-    REQUIRE(check_write_text(&outputs->check, false, text) == 0);
+    REQUIRE(check_write_text(&outputs->check, (struct text_format){0}, text) == 0);
+    REQUIRE(check_write_json(&outputs->check, json) == 0);
+    REQUIRE(check_write_junit(&outputs->check, text) == 0);
     REQUIRE(page_write(&summary, output_of(outputs, PRODUCT_PAGE)) == 0);
 }
 

@@ -18,7 +18,7 @@ struct landmarks history_landmarks(const struct history *history)
     struct landmarks landmarks = {.has_peak = used->known, .peak_ns = time_signed(used->peak_ns)};
     const struct kill_entry *kill = first_kill(&history->kills);
     if (kill) {
-        bool has_own_time = kill->traced && kill->kind != KILL_SIGNAL;
+        bool has_own_time = kill_entry_is_traced(kill) && kill->kind != KILL_SIGNAL;
         landmarks.has_kill = true;
         landmarks.kill_ns = time_signed(has_own_time ? kill->ts_ns : kill->before_ns);
         landmarks.kill_seen_ns = time_signed(kill->ts_ns);

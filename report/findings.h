@@ -19,7 +19,7 @@ enum finding_kind {
     FINDING_KIND_COUNT
 };
 
-struct process_history;
+struct subject;
 
 // Its texts are printable UTF-8, with strangers' text already spelled out.
 struct finding {
@@ -27,13 +27,16 @@ struct finding {
     struct buffer text;    // whole sentences on one line; the first can stand alone
     struct buffer command; // what to run next, quoted for a shell; may be empty
     bool has_time;
-    uint64_t ts_ns;                        // when it happened or began
-    const struct process_history *process; // whom it is about; may be NULL
-    struct buffer group;                   // or which group; empty for neither, and for the machine
+    uint64_t ts_ns;                // when it happened or began
+    const struct subject *subject; // whom it is about; may be NULL
 };
 
 typedef LIST(struct finding) finding_list;
 
+struct summary;
+
+// Fills the list of a summary whose other members are ready.
+MUST_CHECK int findings_build(struct summary *summary);
 void findings_done(finding_list *findings);
 
 const char *finding_kind_name(enum finding_kind kind); // as in the JSON

@@ -4,20 +4,32 @@
 #include "export/json.h"
 #include "report/check/check.h"
 #include "report/diff/comparison.h"
+#include "report/screen.h"
 #include "report/summary/summary.h"
 
-MUST_CHECK int summary_write_text(const struct summary *summary, bool color, struct output output);
+MUST_CHECK int summary_write_text(const struct summary *summary, struct text_format format,
+                                  struct output output);
 MUST_CHECK int summary_write_json(const struct summary *summary, struct output output);
 
-// The parts of that JSON, for the page: every member but "processes", and a process's own.
+// The parts of that JSON, for the page: every member but "groups" and "processes", and the
+// members of one of those.
 void summary_json_overview(struct json *json, const struct summary *summary);
+void summary_json_group(struct json *json, const struct summary *summary,
+                        const struct group *group);
 void summary_json_process(struct json *json, const struct summary *summary,
                           const struct process_summary *row);
 
-MUST_CHECK int comparison_write_text(const struct comparison *comparison, bool color,
+MUST_CHECK int comparison_write_text(const struct comparison *comparison, struct text_format format,
                                      struct output output);
 MUST_CHECK int comparison_write_json(const struct comparison *comparison, struct output output);
 
 // Budgets that were kept or broken; the caller reports the others. A budget is not shown as kept
 // if the input is damaged.
-MUST_CHECK int check_write_text(const struct check *check, bool color, struct output output);
+MUST_CHECK int check_write_text(const struct check *check, struct text_format format,
+                                struct output output);
+MUST_CHECK int check_write_json(const struct check *check, struct output output);
+MUST_CHECK int check_write_junit(const struct check *check, struct output output);
+
+// The lines that say how a budget fared, or the one that says why it is undecided.
+void check_describe(struct screen *screen, const struct check *check,
+                    const struct budget_result *result);

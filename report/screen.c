@@ -1,17 +1,16 @@
 #include "report/screen.h"
 
 #include "base/text.h"
-#include "parsers/cmdline.h"
 
-#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <utf8proc.h>
 
 #define ELLIPSIS "..."
 #define ELLIPSIS_WIDTH 3
-#define PID_WIDTH 8
-#define NAME_END (COMMAND_COLUMNS - PID_WIDTH)
+#define DEFAULT_COLUMNS 80
+#define LEAST_COLUMNS 40
+#define STYLE_END "\033[0m"
 
 static const char *const style_codes[] = {
     [STYLE_TITLE] = "\033[1m",
@@ -36,15 +35,30 @@ int screen_write(const struct screen *screen, struct output output)
     return screen->error < 0 ? screen->error : output_write(output, buffer_slice(&screen->text));
 }
 
-static void keep_error(struct screen *screen, int result)
+void screen_keep_error(struct screen *screen, int result)
 {
     if (screen->error == 0)
         screen->error = result;
 }
 
+size_t screen_columns(const struct screen *screen)
+{
+    return screen->format.columns ? MAX(screen->format.columns, LEAST_COLUMNS) : DEFAULT_COLUMNS;
+}
+
 static void put(struct screen *screen, struct slice bytes)
 {
-    keep_error(screen, buffer_append(&screen->text, bytes));
+    screen_keep_error(screen, buffer_append(&screen->text, bytes));
+}
+
+static void put_styled(struct screen *screen, enum style style, struct slice text)
+{
+    bool is_styled = screen->format.color && style != STYLE_PLAIN;
+    if (is_styled)
+        put(screen, slice_of(style_codes[style]));
+    put(screen, text);
+    if (is_styled)
+        put(screen, SLICE(STYLE_END));
 }
 
 PRINTF_LIKE(3, 0)
@@ -52,12 +66,7 @@ static void print(struct screen *screen, enum style style, const char *format, v
 {
     char words[512];
     vsnprintf(words, sizeof words, format, values);
-    bool is_styled = screen->color && style != STYLE_PLAIN;
-    if (is_styled)
-        put(screen, slice_of(style_codes[style]));
-    put(screen, slice_of(words));
-    if (is_styled)
-        put(screen, SLICE("\033[0m"));
+    put_styled(screen, style, slice_of(words));
     for (const char *at = words; *at; at++) {
         screen->lines += *at == '\n';
         screen->column = *at == '\n' ? 0 : screen->column + 1;
@@ -82,8 +91,8 @@ void screen_styled(struct screen *screen, enum style style, const char *format, 
 
 void screen_pad_to(struct screen *screen, size_t column)
 {
-    if (screen->column < column)
-        screen_print(screen, "%*s", (int)(column - screen->column), "");
+    for (; screen->column < column; screen->column++)
+        put(screen, SLICE(" "));
 }
 
 // The longest beginning of valid UTF-8 text that fits `room` columns, and its width.
@@ -125,7 +134,7 @@ static void put_cut(struct screen *screen, size_t room, bool keep_end)
 
 static void stage(struct screen *screen, struct slice bytes)
 {
-    keep_error(screen, text_append_printable(&screen->scratch, bytes));
+    screen_keep_error(screen, text_append_printable(&screen->scratch, bytes));
 }
 
 void screen_text(struct screen *screen, struct slice bytes, size_t width)
@@ -140,49 +149,48 @@ void screen_path(struct screen *screen, struct slice path, size_t width)
     put_cut(screen, width, true);
 }
 
-static struct slice base_name(struct slice path)
+size_t screen_measure(struct screen *screen, struct slice bytes)
 {
-    const char *slash = path.size ? memrchr(path.data, '/', path.size) : NULL;
-    return slash ? (struct slice){slash + 1, path.size - (size_t)(slash + 1 - path.data)} : path;
+    size_t width;
+    stage(screen, bytes);
+    take_columns(buffer_slice(&screen->scratch), SIZE_MAX, &width);
+    screen->scratch.size = 0;
+    return width;
 }
 
-void screen_command(struct screen *screen, const struct process_history *profile, size_t width)
+// Where the word at `from` ends. A blank after a digit is inside it.
+static size_t word_end(struct slice text, size_t from)
 {
-    struct slice name = buffer_slice(&profile->subject.name);
-    struct slice arguments = buffer_slice(&profile->arguments);
-    struct slice argument;
-    // The kernel cuts its name short, and a server may write its role after it.
-    if (cmdline_next(&arguments, &argument) && slice_starts_with(base_name(argument), name))
-        name = base_name(argument);
-    stage(screen, name.size > 0 ? name : SLICE("(no name)"));
-    for (bool is_first = true; cmdline_next(&arguments, &argument); is_first = false) {
-        // Of a script's path, the end says most.
-        bool may_be_script = is_first && slice_starts_with(argument, SLICE("/"));
-        stage(screen, SLICE(" "));
-        stage(screen, may_be_script && base_name(argument).size ? base_name(argument) : argument);
+    size_t end = from + 1;
+    for (bool is_glued = false; end < text.size; end++) {
+        if (text.data[end] != ' ')
+            continue;
+        if (is_glued || text.data[end - 1] < '0' || text.data[end - 1] > '9')
+            break;
+        is_glued = true;
     }
-    put_cut(screen, width, false);
+    return end;
 }
 
-void screen_table_head(struct screen *screen, enum style style, const char *title)
+void screen_wrapped(struct screen *screen, enum style style, struct slice bytes, size_t indent)
 {
-    screen_print(screen, "\n");
-    screen_styled(screen, style, "%s", title);
-    screen_pad_to(screen, NAME_END);
-    screen_styled(screen, STYLE_FAINT, "%*s", PID_WIDTH, "PID");
-}
-
-void screen_table_row(struct screen *screen, const struct process_history *profile)
-{
-    screen_print(screen, "  ");
-    screen_command(screen, profile, NAME_END - 2);
-    screen_pad_to(screen, NAME_END);
-    screen_print(screen, "%*" PRId32, PID_WIDTH, profile->pid);
-}
-
-void screen_mapping_row(struct screen *screen, struct slice path)
-{
-    screen_print(screen, "    ");
-    screen_path(screen, path, COMMAND_COLUMNS - 4);
-    screen_pad_to(screen, COMMAND_COLUMNS);
+    stage(screen, bytes);
+    struct slice text = buffer_slice(&screen->scratch);
+    for (size_t start = 0, end; start < text.size; start = end + 1) {
+        size_t used = screen->column;
+        for (end = start; end < text.size;) {
+            size_t next = word_end(text, end);
+            size_t width;
+            take_columns((struct slice){text.data + end, next - end}, SIZE_MAX, &width);
+            if (end > start && used + width > screen_columns(screen))
+                break;
+            used += width;
+            end = next;
+        }
+        put_styled(screen, style, (struct slice){text.data + start, end - start});
+        screen_print(screen, "\n");
+        if (end + 1 < text.size)
+            screen_pad_to(screen, indent);
+    }
+    screen->scratch.size = 0;
 }

@@ -2,10 +2,13 @@
 #pragma once
 
 #include "base/output.h"
-#include "history/process.h"
 
-#define SCREEN_COLUMNS 80
 #define SCREEN_LINES 40
+
+struct text_format {
+    bool color;
+    size_t columns; // 0 for 80
+};
 
 enum style {
     STYLE_PLAIN,
@@ -15,9 +18,9 @@ enum style {
     STYLE_GOOD
 };
 
-// Starts zeroed, but for `color`.
+// Starts zeroed, but for `format`.
 struct screen {
-    bool color;
+    struct text_format format;
     struct buffer text;
     struct buffer scratch;
     size_t column;
@@ -28,6 +31,9 @@ struct screen {
 void screen_done(struct screen *screen);
 void screen_clear(struct screen *screen);
 MUST_CHECK int screen_write(const struct screen *screen, struct output output);
+void screen_keep_error(struct screen *screen, int result);
+
+size_t screen_columns(const struct screen *screen);
 
 // For our own words, which are ASCII. A style lasts for the one call.
 PRINTF_LIKE(2, 3) void screen_print(struct screen *screen, const char *format, ...);
@@ -42,13 +48,9 @@ void screen_text(struct screen *screen, struct slice bytes, size_t width);
 // The same, but a path is cut at its start.
 void screen_path(struct screen *screen, struct slice path, size_t width);
 
-// The name and arguments of a process, cut likewise.
-void screen_command(struct screen *screen, const struct process_history *profile, size_t width);
+// The columns that either would take uncut.
+size_t screen_measure(struct screen *screen, struct slice bytes);
 
-// A process table's first two columns, COMMAND_COLUMNS wide: its head, and a row.
-#define COMMAND_COLUMNS 36
-void screen_table_head(struct screen *screen, enum style style, const char *title);
-void screen_table_row(struct screen *screen, const struct process_history *profile);
-
-// A row of such a table for one mapping, up to the same column.
-void screen_mapping_row(struct screen *screen, struct slice path);
+// A stranger's text as a paragraph, whose later lines start at `indent`. No word is broken, so
+// that a path can be copied, and no number is parted from its unit.
+void screen_wrapped(struct screen *screen, enum style style, struct slice bytes, size_t indent);

@@ -10,16 +10,50 @@
 
 #define WORD_SIZE 64
 
-const struct budget_metric_info budget_metric_table[BUDGET_COUNT] = {
-    [BUDGET_RSS] = {"rss", BUDGET_BYTES, "200M", "it takes stat, status or statm"},
-    [BUDGET_PSS] = {"pss", BUDGET_BYTES, "200M", "record with --pss"},
-    [BUDGET_SWAP] = {"swap", BUDGET_BYTES, "10M", "it takes status or smaps"},
-    [BUDGET_FDS] = {"fds", BUDGET_NUMBER, "100", "record with --fds"},
-    [BUDGET_THREADS] = {"threads", BUDGET_NUMBER, "32", "it takes stat or status"},
-    [BUDGET_CPU] = {"cpu", BUDGET_NS, "30s or 50%", "it takes stat in two samples"},
-    [BUDGET_GROWTH] = {"growth", BUDGET_BYTES_PER_S, "100k/s or 5M/h", "it takes two samples"},
-    [BUDGET_KILLS] = {"kills", BUDGET_NUMBER, "0", "--ftrace memory names every victim"},
+// Those that are no metric's peak.
+static const struct budget_metric derived_metrics[] = {
+    {"cpu", BUDGET_CPU, METRIC_NONE, BUDGET_NS, "30s or 50%", "it takes stat in two samples"},
+    {"growth", BUDGET_GROWTH, METRIC_NONE, BUDGET_BYTES_PER_S, "100k/s or 5M/h",
+     "it takes two samples"},
+    {"kills", BUDGET_KILLS, METRIC_NONE, BUDGET_NUMBER, "0",
+     "the kernel's log, which root can record, and --ftrace memory name every victim"},
 };
+
+#define METRIC_PLACES (METRIC_COUNT + COUNT_OF(derived_metrics))
+
+// Its name is NULL for a row of the metric table that carries no budget.
+static struct budget_metric metric_at(size_t place)
+{
+    if (place >= METRIC_COUNT)
+        return derived_metrics[place - METRIC_COUNT];
+    const struct metric_info *info = &metric_table[place];
+    unsigned of = metric_subjects((enum metric)place);
+    bool is_bytes = info->unit == UNIT_BYTES;
+    return (struct budget_metric){
+        .name = info->budget,
+        .kind = of == OF_CGROUP          ? BUDGET_CGROUP_PEAK
+                : place == METRIC_MEMORY ? BUDGET_TOTAL
+                                         : BUDGET_PEAK,
+        .row = (enum metric)place,
+        .unit = is_bytes ? BUDGET_BYTES : BUDGET_NUMBER,
+        .example = is_bytes ? "200M" : "100",
+        .remedy = info->remedy,
+    };
+}
+
+static int find_metric(const char *name, struct budget_metric *out, struct failure *failure)
+{
+    char names[256] = "";
+    for (size_t place = 0; place < METRIC_PLACES; place++) {
+        *out = metric_at(place);
+        if (out->name && strcasecmp(name, out->name) == 0)
+            return 0;
+        size_t size = strlen(names);
+        if (out->name)
+            snprintf(names + size, sizeof names - size, "%s%s", size ? ", " : "", out->name);
+    }
+    return failure_set(failure, -EINVAL, "the metric is one of %s", names);
+}
 
 // Copies the text between two points without the spaces around it. False if empty or too long.
 static bool copy_trimmed(const char *from, const char *to, char *out, size_t capacity)
@@ -67,17 +101,23 @@ static int parse_percent(const char *text, const char *sign, double *percent)
 static int parse_limit(char *text, struct budget *budget)
 {
     const char *last = text + strlen(text) - 1;
-    if (budget->unit == BUDGET_NS && *last == '%') {
-        budget->unit = BUDGET_PERCENT;
+    if (*text == '+') {
+        text++;
+        budget->base = *last == '%' ? BUDGET_PLUS_PERCENT : BUDGET_PLUS_AMOUNT;
+    }
+    if (budget->base == BUDGET_PLUS_PERCENT)
+        return parse_percent(text, last, &budget->limit);
+    if (budget->metric.unit == BUDGET_NS && *last == '%') {
+        budget->metric.unit = BUDGET_PERCENT;
         return parse_percent(text, last, &budget->limit);
     }
-    if (budget->unit == BUDGET_BYTES_PER_S)
+    if (budget->metric.unit == BUDGET_BYTES_PER_S)
         return parse_rate(text, &budget->limit);
 
     uint64_t value = 0;
-    int result = budget->unit == BUDGET_BYTES ? quantity_parse_size(text, &value)
-                 : budget->unit == BUDGET_NS  ? quantity_parse_duration(text, &value)
-                                              : quantity_parse_count(text, &value);
+    int result = budget->metric.unit == BUDGET_BYTES ? quantity_parse_size(text, &value)
+                 : budget->metric.unit == BUDGET_NS  ? quantity_parse_duration(text, &value)
+                                                     : quantity_parse_count(text, &value);
     budget->limit = (double)value;
     return result;
 }
@@ -94,20 +134,24 @@ int budget_parse(const char *text, struct budget *out, struct failure *failure)
         return failure_set(failure, -EINVAL,
                            "expected GLOB:METRIC<=VALUE in quotes, such as 'server*:rss<=200M'");
 
-    while (budget.metric < BUDGET_COUNT &&
-           strcasecmp(metric, budget_metric_table[budget.metric].name) != 0)
-        budget.metric++;
-    if (budget.metric == BUDGET_COUNT)
-        return failure_set(failure, -EINVAL,
-                           "the metric is one of rss, pss, swap, fds, threads, cpu, growth, kills");
+    int result = find_metric(metric, &budget.metric, failure);
+    if (result < 0)
+        return result;
 
-    const struct budget_metric_info *info = &budget_metric_table[budget.metric];
     char value[WORD_SIZE];
-    budget.unit = info->unit;
     if (!copy_trimmed(sign + 2, sign + strlen(sign), value, sizeof value) ||
         parse_limit(value, &budget) < 0)
-        return failure_set(failure, -EINVAL, "%s takes a value such as %s", info->name,
-                           info->example);
+        return failure_set(failure, -EINVAL,
+                           "%s takes a value such as %s, or +10%% against a --baseline",
+                           budget.metric.name, budget.metric.example);
     *out = budget;
     return 0;
+}
+
+double budget_limit(const struct budget *budget, double baseline)
+{
+    baseline = MAX(baseline, 0); // a rate may be negative
+    if (budget->base == BUDGET_PLUS_PERCENT)
+        return baseline + baseline * budget->limit / 100;
+    return budget->limit + (budget->base == BUDGET_PLUS_AMOUNT ? baseline : 0);
 }

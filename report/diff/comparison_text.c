@@ -1,12 +1,14 @@
 #include "report/render.h"
-#include "report/screen.h"
-#include "report/words.h"
+#include "report/table.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define MAX_ROWS 12
 #define MAX_MAPPINGS 3
+#define NOTABLE_PEAK_BYTES ((int64_t)MIB)
+#define NOTABLE_PEAK_FRACTION 10
 
 static const char *const titles[] = {
     [CHANGE_GREW] = "Grew",         [CHANGE_SHRANK] = "Shrank",  [CHANGE_APPEARED] = "Appeared",
@@ -19,33 +21,83 @@ static const struct {
 } side_changes[] = {
     {"swap", METRIC_SWAP}, {"descriptors", METRIC_FDS}, {"threads", METRIC_THREADS}};
 
-static void show_total(struct screen *screen, const char *label, int64_t before, int64_t after)
+static void add_sizes(struct table *table, struct optional_bytes before,
+                      struct optional_bytes after)
 {
-    screen_print(screen, "%s", label);
-    screen_pad_to(screen, COMMAND_COLUMNS);
-    screen_print(screen, "%14s%14s%14s\n", words_for_size_change(after - before).text,
-                 SIZE_TEXT(before), SIZE_TEXT(after));
+    table_add_cell(table, "%s", words_for_size_change(after.bytes - before.bytes).text);
+    table_add_cell(table, "%s", before.known ? SIZE_TEXT(before.bytes) : "-");
+    table_add_cell(table, "%s", after.known ? SIZE_TEXT(after.bytes) : "-");
+}
+
+static void add_total(struct table *table, enum row_kind kind, struct slice name, int64_t before,
+                      int64_t after)
+{
+    table_add_row(table, kind, name);
+    table_add_cell(table, "%s", "");
+    add_sizes(table, (struct optional_bytes){true, before}, (struct optional_bytes){true, after});
 }
 
 static void show_head(struct screen *screen, const struct comparison *comparison)
 {
+    char title[64] = "From the first input to the second";
     if (comparison->before == comparison->after)
-        screen_styled(screen, STYLE_TITLE, "From start to end, over %s",
-                      DURATION_TEXT(history_length_ns(comparison->before)));
-    else
-        screen_styled(screen, STYLE_TITLE, "From the first input to the second");
-    screen_pad_to(screen, COMMAND_COLUMNS);
-    screen_styled(screen, STYLE_FAINT, "%14s%14s%14s\n", "CHANGE", "BEFORE", "AFTER");
-    show_total(screen, "  RSS of all processes", comparison->rss_before, comparison->rss_after);
+        snprintf(title, sizeof title, "From start to end, over %s",
+                 DURATION_TEXT(history_length_ns(comparison->before)));
+    CLEANUP(table_done)
+    struct table table = {
+        .screen = screen, .title = title, .heads = {"PID", "CHANGE", "BEFORE", "AFTER"}};
+    add_total(&table, ROW_NAME, SLICE("RSS of all processes"), comparison->rss_before,
+              comparison->rss_after);
     if (comparison->has_machine)
-        show_total(screen, "  Machine memory in use", comparison->machine_before,
-                   comparison->machine_after);
+        add_total(&table, ROW_NAME, SLICE("Machine memory in use"), comparison->machine_before,
+                  comparison->machine_after);
+    if (comparison->command_peak_before > 0 && comparison->command_peak_after > 0)
+        add_total(&table, ROW_NAME, SLICE("Highest peak under the command"),
+                  comparison->command_peak_before, comparison->command_peak_after);
+    table_show(&table);
+}
+
+// A lone process's peak is worth a row only if its end does not tell the same.
+static bool is_notable_peak(const struct group_change *change)
+{
+    const struct group *group = group_change_group(change);
+    int64_t amount = change->after.peak - change->before.peak;
+    int64_t least = MAX(NOTABLE_PEAK_BYTES, change->before.peak / NOTABLE_PEAK_FRACTION);
+    if (group->repeats && group->subject.kind != SUBJECT_NAME)
+        return false;
+    return llabs(amount) >= least &&
+           (!group_is_trivial(group) ||
+            llabs(amount - (change->after.end - change->before.end)) >= least);
+}
+
+static void show_rest(struct screen *screen, size_t count, size_t rows)
+{
+    if (count > rows)
+        screen_styled(screen, STYLE_FAINT, "  and %zu more (see --json)\n", count - rows);
+}
+
+static void show_peaks(struct screen *screen, const group_changes *changes, size_t rows)
+{
+    CLEANUP(table_done)
+    struct table table = {
+        .screen = screen, .title = "Peaks", .heads = {"CHANGE", "BEFORE", "AFTER"}};
+    size_t count = 0;
+    for (size_t i = 0; i < changes->count; i++) {
+        const struct group_change *change = &changes->items[i];
+        if (!is_notable_peak(change) || count++ >= rows)
+            continue;
+        table_add_group(&table, group_change_group(change));
+        add_sizes(&table, (struct optional_bytes){change->before.group, change->before.peak},
+                  (struct optional_bytes){change->after.group, change->after.peak});
+    }
+    table_show(&table);
+    show_rest(screen, count, rows);
 }
 
 static int64_t side_change(const struct change *change, size_t index)
 {
     enum metric metric = side_changes[index].metric;
-    bool is_pair = change->before.profile && change->after.profile;
+    bool is_pair = change->before.process && change->after.process;
     return is_pair && change_knows(change, metric) ? change_in(change, metric) : 0;
 }
 
@@ -57,24 +109,24 @@ static bool is_worth_a_row(const struct change *change)
     return change->kind != CHANGE_NONE;
 }
 
-static void show_side_changes(struct screen *screen, const struct change *change)
+static void add_side_changes(struct table *table, const struct change *change)
 {
+    size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(side_changes); i++) {
         int64_t amount = side_change(change, i);
         if (amount == 0)
             continue;
-        screen_print(screen, "%s%s ", screen->column ? ", " : "    ", side_changes[i].name);
-        if (metric_is_bytes(side_changes[i].metric))
-            screen_print(screen, "%s", words_for_size_change(amount).text);
-        else
-            screen_print(screen, "%+" PRId64, amount);
+        if (count++ == 0)
+            table_add_row(table, ROW_NOTE, SLICE(""));
+        char words[80];
+        snprintf(words, sizeof words, "%s%s %s", count > 1 ? ", " : "", side_changes[i].name,
+                 words_for_change(side_changes[i].metric, amount).text);
+        table_extend_name(table, slice_of(words));
     }
-    if (screen->column > 0)
-        screen_print(screen, "\n");
 }
 
 // The largest changes lie at the two ends of the list.
-static void show_mappings(struct screen *screen, const mapping_changes *mappings, size_t most)
+static void add_mappings(struct table *table, const mapping_changes *mappings, size_t most)
 {
     size_t front = 0;
     size_t back = mappings->count;
@@ -84,26 +136,29 @@ static void show_mappings(struct screen *screen, const mapping_changes *mappings
         bool growth_is_larger = grown->after - grown->before >= shrunk->before - shrunk->after;
         const struct mapping_change *mapping =
             &mappings->items[growth_is_larger ? front++ : --back];
-        screen_mapping_row(screen, mapping->path);
-        show_total(screen, "", mapping->before, mapping->after);
+        add_total(table, ROW_SUBPATH, mapping->path, mapping->before, mapping->after);
     }
 }
 
-static void show_change(struct screen *screen, const struct change *change, size_t rows)
+static void add_change(struct table *table, const struct change *change, size_t rows)
 {
-    screen_table_row(screen, change_profile(change));
-    screen_print(screen, "%14s%14s%14s\n",
-                 words_for_size_change(change_in(change, METRIC_RSS)).text,
-                 change->before.profile ? SIZE_TEXT(state_value(change->before, METRIC_RSS)) : "-",
-                 change->after.profile ? SIZE_TEXT(state_value(change->after, METRIC_RSS)) : "-");
-    show_side_changes(screen, change);
-    show_mappings(screen, &change->mappings, MIN(rows, MAX_MAPPINGS));
+    table_add_process(table, change_process(change));
+    add_sizes(
+        table,
+        (struct optional_bytes){change->before.process, state_value(change->before, METRIC_RSS)},
+        (struct optional_bytes){change->after.process, state_value(change->after, METRIC_RSS)});
+    add_side_changes(table, change);
+    add_mappings(table, &change->mappings,
+                 rows > MAX_MAPPINGS ? MAX(MAX_MAPPINGS, rows / 2) : rows);
 }
 
 // Returns how many processes are in the section, shown or not.
 static size_t show_section(struct screen *screen, const struct comparison *comparison,
                            enum change_kind kind, size_t rows)
 {
+    CLEANUP(table_done)
+    struct table table = {
+        .screen = screen, .title = titles[kind], .heads = {"PID", "RSS", "BEFORE", "AFTER"}};
     bool is_loss = kind == CHANGE_SHRANK || kind == CHANGE_VANISHED;
     size_t total = comparison->changes.count;
     size_t count = 0;
@@ -111,24 +166,22 @@ static size_t show_section(struct screen *screen, const struct comparison *compa
         const struct change *change = &comparison->changes.items[is_loss ? total - 1 - i : i];
         if (change->kind != kind || !is_worth_a_row(change))
             continue;
-        if (count == 0) {
-            screen_table_head(screen, STYLE_TITLE, titles[kind]);
-            screen_styled(screen, STYLE_FAINT, "%14s\n", "RSS");
-        }
         if (count++ < rows)
-            show_change(screen, change, rows);
+            add_change(&table, change, rows);
     }
-    if (count > rows)
-        screen_styled(screen, STYLE_FAINT, "  and %zu more (see --json)\n", count - rows);
+    table_show(&table);
+    show_rest(screen, count, rows);
     return count;
 }
 
-int comparison_write_text(const struct comparison *comparison, bool color, struct output output)
+int comparison_write_text(const struct comparison *comparison, struct text_format format,
+                          struct output output)
 {
-    CLEANUP(screen_done) struct screen screen = {.color = color};
+    CLEANUP(screen_done) struct screen screen = {.format = format};
     for (size_t rows = MAX_ROWS; rows > 0; rows--) {
         screen_clear(&screen);
         show_head(&screen, comparison);
+        show_peaks(&screen, &comparison->groups, (rows + 1) / 2);
         size_t unchanged = comparison->changes.count;
         for (enum change_kind kind = 0; kind < CHANGE_KIND_COUNT; kind++)
             unchanged -= show_section(&screen, comparison, kind, rows);

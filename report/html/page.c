@@ -67,16 +67,16 @@ static void write_charts(struct json *json, const struct history *history,
                          const struct process_summary *row)
 {
     json_object_open(json, "series");
-    write_series(json, "memory", history, &process_metric(row->profile, METRIC_MEMORY)->series,
+    write_series(json, "memory", history, &process_metric(row->process, METRIC_MEMORY)->series,
                  true);
-    if (process_metric(row->profile, METRIC_SWAP)->peak > 0)
-        write_series(json, "swap", history, &process_metric(row->profile, METRIC_SWAP)->series,
+    if (process_metric(row->process, METRIC_SWAP)->peak > 0)
+        write_series(json, "swap", history, &process_metric(row->process, METRIC_SWAP)->series,
                      true);
     for (size_t i = 0; i < row->verdict.leaks.count; i++) {
         const struct leak *leak = &row->verdict.leaks.items[i];
         if (leak->metric == METRIC_GPU || !metric_is_bytes(leak->metric))
             write_series(json, leak->kind, history,
-                         &process_metric(row->profile, leak->metric)->series,
+                         &process_metric(row->process, leak->metric)->series,
                          metric_is_bytes(leak->metric));
     }
     json_object_close(json);
@@ -101,7 +101,7 @@ static bool is_early_victim(const struct kill_log *log, const struct process_his
 
 static bool deserves_chart(const struct summary *summary, size_t rank)
 {
-    const struct process_history *profile = summary->processes.items[rank].profile;
+    const struct process_history *profile = summary->processes.items[rank].process;
     bool leads = rank < summary->leak_count ? rank < MAX_CHARTED_LEAKS
                                             : rank - summary->leak_count < MAX_CHARTED_OTHERS;
     return process_metric(profile, METRIC_MEMORY)->known &&
@@ -115,9 +115,9 @@ static void write_processes(struct json *json, const struct summary *summary)
     for (size_t rank = 0; rank < summary->processes.count; rank++) {
         const struct process_summary *row = &summary->processes.items[rank];
         bool is_charted = deserves_chart(summary, rank);
-        if (rank >= MAX_ROWS && !is_charted && !is_among(&summary->cpu_users, row->profile))
+        if (rank >= MAX_ROWS && !is_charted && !is_among(&summary->cpu_users, row->process))
             continue;
-        struct slice arguments = buffer_slice(&row->profile->arguments);
+        struct slice arguments = buffer_slice(&row->process->arguments);
         arguments.size = MIN(arguments.size, MAX_COMMAND_BYTES);
         json_object_open(json, NULL);
         summary_json_process(json, summary, row);

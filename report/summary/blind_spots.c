@@ -1,5 +1,6 @@
 #include "report/summary/blind_spots.h"
 
+#include "base/quantity.h"
 #include "history/leak/trend.h"
 
 #include <inttypes.h>
@@ -58,10 +59,10 @@ static void add_unrecorded(const struct history *history, struct blind_spots *sp
     bool has_pss = false;
     bool has_mappings = false;
     for (size_t i = 0; i < history->processes.list.count; i++) {
-        const struct process_history *profile = history->processes.list.items[i];
-        has_fds |= process_metric(profile, METRIC_FDS)->known;
-        has_pss |= process_metric(profile, METRIC_PSS)->known;
-        has_mappings |= profile->mappings.count > 0;
+        const struct process_history *process = history->processes.list.items[i];
+        has_fds |= process_metric(process, METRIC_FDS)->known;
+        has_pss |= process_metric(process, METRIC_PSS)->known;
+        has_mappings |= process->mappings.count > 0;
     }
     if (history->span.samples == 0)
         add(spots, "CPU time, arguments and idle processes: there are events, but no samples.");
@@ -86,18 +87,46 @@ static void add_unrecorded(const struct history *history, struct blind_spots *sp
         add(spots, "Not recorded: %s.", list + strlen(", "));
 }
 
-void blind_spots_find(const struct history *history, struct blind_spots *spots)
+static void add_unseen_peak(const struct history *history, struct blind_spots *spots)
+{
+    int64_t peak = kill_log_command_peak(&history->kills);
+    for (size_t i = 0; i < history->processes.list.count; i++)
+        if (subject_peak(&history->processes.list.items[i]->subject, METRIC_RSS) >= peak / 10 * 9)
+            return;
+    if (peak > 0)
+        add(spots, "The command or a descendant peaked at %s, which no sample saw.",
+            quantity_format_size(peak).text);
+}
+
+static void add_kill_limits(const struct history *history, struct blind_spots *spots)
+{
+    if (history->manifest.kernel_log_error)
+        add(spots, "Victims' names: the kernel's log could not be read.");
+    add_count(spots, "Kills on the machine that may not be of the chosen processes",
+              history->kills.unattributed);
+}
+
+void blind_spots_find(const struct history *history, bool is_log, struct blind_spots *spots)
 {
     spots->count = 0;
     if (history->is_damaged)
         add(spots, "The input is damaged, and all that came after the damage is missing.");
     else if (history->lacks_end)
         add(spots, "Its own end: it was cut short, or is still being written.");
+    if (history->manifest.page_bytes_guessed)
+        add(spots, "The page size: the input does not tell, and %s is assumed.",
+            quantity_format_size((int64_t)history->manifest.page_bytes).text);
+    if (is_log) {
+        add(spots, "What grew, and since when: a log shows only the moments of the kills.");
+        return;
+    }
     if (!trend_can_judge(history->span))
         add(spots, "Leaks: it takes %d samples, or 2 s of memory events, to tell.",
             TREND_MIN_SAMPLES);
     if (history->manifest.selection[0])
         add(spots, "Other processes: only some were chosen for recording.");
+    add_unseen_peak(history, spots);
     add_losses(&history->stats, spots);
+    add_kill_limits(history, spots);
     add_unrecorded(history, spots);
 }

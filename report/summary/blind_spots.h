@@ -8,8 +8,8 @@ struct sentence {
 };
 
 struct blind_spots {
-    struct sentence list[12]; // the gravest first
+    struct sentence list[16]; // the gravest first
     size_t count;
 };
 
-void blind_spots_find(const struct history *history, struct blind_spots *spots);
+void blind_spots_find(const struct history *history, bool is_log, struct blind_spots *spots);

@@ -7,7 +7,7 @@
 #include "report/summary/blind_spots.h"
 
 struct process_summary {
-    const struct process_history *profile;
+    const struct process_history *process;
     struct verdict verdict;
     mapping_changes mappings;  // up to the last reading
     uint64_t mappings_from_ns; // near the start of its leaks of memory, else the first reading
@@ -21,12 +21,15 @@ struct summary {
     const struct history *history;
     finding_list findings;                  // the most important first; none when all is well
     LIST(struct process_summary) processes; // suspected leaks, the largest first; then by peak RSS
-    size_t leak_count;
+    LIST(const struct group *) groups;      // those that are not trivial, in the same order
+    size_t leak_count;                      // of processes
+    bool is_log;                            // the input has nothing but killers' logs
     bool any_judged;
-    struct top_list peaks; // of profiles, as is the next
+    struct top_list peaks; // of processes, as is the next
     struct top_list cpu_users;
-    bool cpu_is_lifelong; // one sample shows no CPU use, so it is given since each process began
-    struct balance balance;
+    bool cpu_is_lifelong;   // one sample shows no CPU use, so it is given since each process began
+    struct balance balance; // from the first sample to the last
+    struct balance rise;    // and to the peak
     struct blind_spots blind_spots;
 };
 
@@ -34,10 +37,10 @@ struct summary {
 MUST_CHECK int summary_build(struct summary *summary, const struct history *history);
 void summary_done(struct summary *summary);
 
-int64_t summary_cpu_ns(const struct summary *summary, const struct process_history *profile);
+int64_t summary_cpu_ns(const struct summary *summary, const struct process_history *process);
 int64_t summary_frequency_ns(const struct summary *summary, const struct frequency_share *share);
 
 // Of one CPU, while the process was watched; negative if unknown.
-double summary_cpu_percent(const struct summary *summary, const struct process_history *profile);
+double summary_cpu_percent(const struct summary *summary, const struct process_history *process);
 
 uint64_t summary_process_count(const struct summary *summary);

@@ -58,7 +58,7 @@ class CheckTest(ProgramTest):
 
     def test_kills_that_only_the_machine_counted(self) -> None:
         safe = named(1, "safe")
-        before = Sample([safe, named(2, "hog", anon_kb=900000), named(3, "bystander")])
+        before = Sample([safe, named(2, "hog", anon_kb=1900000), named(3, "bystander")])
         self.write(before, before)
         self.check(0, "*:kills<=0", "hog:kills<=0")
 
@@ -72,7 +72,7 @@ class CheckTest(ProgramTest):
         self.check(2, "safe:kills<=0")  # the victim may be another of that name
 
     def test_a_victim_may_take_seconds_to_die(self) -> None:
-        both = [named(1, "safe"), named(2, "hog", anon_kb=900000)]
+        both = [named(1, "safe"), named(2, "hog", anon_kb=1900000)]
         self.write(Sample(both), *[Sample(both, oom_kills=1)] * 4, Sample(both[:1], oom_kills=1))
         self.assertIn("killed hog (pid 2) at 1.0 s", self.check(1, "hog:kills<=0"))
 
@@ -89,7 +89,7 @@ class CheckTest(ProgramTest):
             ["low_memory", 8, "app", 51200, 3, True],
         )
         text = self.proctape("report", "trace").stdout.decode()
-        self.assertRegex(text, r"app +8 +50.0 MiB +3.0 s +low memory")
+        self.assertRegex(text, r"app +8 +50.0 MiB +3.0 s +low_memory")
         done = self.proctape("check", "trace", "--budget", "app:kills<=0", status=1)
         self.assertIn(b"killed app (pid 8) at 3.0 s", done.stdout)
         self.proctape("check", "trace", "--budget", "safe:kills<=0")

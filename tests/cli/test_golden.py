@@ -75,7 +75,8 @@ class Golden(ProgramTest):
     def test_the_text_of_the_answers(self) -> None:
         for name, inputs in recordings().items():
             for command in ("report", "diff"):
-                self.assert_stored(f"{name}.{command}.txt", self.output(command, *inputs))
+                text = self.output(command, *inputs).replace(b"%s/" % bytes(GOLDEN), b"")
+                self.assert_stored(f"{name}.{command}.txt", text)
 
     def test_the_answers_keep_every_released_member(self) -> None:
         for name, inputs in recordings().items():

@@ -27,7 +27,7 @@ def menagerie(i: int) -> Sample:
     """Sample `i` of 50, a tenth of a second apart."""
     heap = smaps({b"[heap]": 5000 + 200 * i, b"/lib/libc.so": 900})
     processes = [
-        named(1, "idle", anon_kb=900000),
+        named(1, "idle", anon_kb=1500000),
         named(2, "saw", anon_kb=5000 + 3000 * (i % 8)),
         named(3, "ramp", anon_kb=5000 + 4000 * min(i, 15)),
         named(4, "step", anon_kb=5000 + 50000 * (i > 25)),
@@ -53,6 +53,7 @@ class ReportTest(ProgramTest):
         self.text = self.proctape("report", "in.tar").stdout.decode()
         lines = self.text.splitlines()
         self.assertLessEqual(len(lines), 40, self.text)
+        lines = [x for x in lines if not x.startswith("  Next: ")]  # a command is never broken
         self.assertLessEqual(max(map(columns, lines)), 80, self.text)
         report = json.loads(self.proctape("report", "in.tar", "--json").stdout)
         return {**report, "named": {x["name"]: x for x in report["processes"]}}
@@ -100,8 +101,8 @@ class ReportTest(ProgramTest):
         (kill,) = report["kills"]
         self.assertEqual((kill["name"], kill["traced"], kill["at_s"]), ("victim", False, 3.5))
         self.assertEqual(kill["size_kb"], 5000 + 7000 * 34 + 200)
-        self.assertEqual(kill["holders"][0], {"pid": 1, "name": "idle", "size_kb": 900200})
-        self.assertIn("the likely victim", self.text)
+        self.assertEqual(kill["holders"][0], {"pid": 1, "name": "idle", "size_kb": 1500200})
+        self.assertIn("victim (pid 17) was probably killed", self.text)
         self.assertEqual(
             (kill["killer"], report["named"]["victim"]["fate"]), ("oom", "probably_killed")
         )
@@ -227,12 +228,12 @@ class ReportTest(ProgramTest):
         processes = self.report(map(sample, range(30)))["processes"]
         self.assertEqual([x["name"] for x in processes if x["leak"]], ["other"])
 
-    def test_only_an_exit_before_the_end_is_worth_a_line(self) -> None:
+    def test_a_leaker_that_exited_is_said_to_have(self) -> None:
         def sample(i: int) -> Sample:
-            return Sample([named(x, "job", anon_kb=900 * i) for x in (30, 50) if i < x])
+            return Sample([named(x, "job", anon_kb=900 * i) for x in (30, 52) if i < x])
 
         self.report(map(sample, range(51)))
-        self.assertEqual(re.findall("growing.*", self.text), ["growing from 0 s; exited at 2.9 s"])
+        self.assertEqual(re.findall(r"It\s+exited\s+(\S+)", self.text), ["2.9"])
 
     def test_damage_gives_what_came_before_it_and_fails(self) -> None:
         snapshot = self.record()

@@ -48,7 +48,7 @@ static const struct process_summary *finding_of(const struct fixture *fixture, c
 {
     const struct process_summary *found = NULL;
     for (size_t i = 0; i < fixture->summary.processes.count; i++) {
-        if (process_history_has_name(fixture->summary.processes.items[i].profile, slice_of(name))) {
+        if (process_history_has_name(fixture->summary.processes.items[i].process, slice_of(name))) {
             assert_null(found);
             found = &fixture->summary.processes.items[i];
         }
@@ -59,7 +59,7 @@ static const struct process_summary *finding_of(const struct fixture *fixture, c
 
 static int64_t peak_of(const struct fixture *fixture, const char *name)
 {
-    return process_metric(finding_of(fixture, name)->profile, METRIC_RSS)->peak;
+    return process_metric(finding_of(fixture, name)->process, METRIC_RSS)->peak;
 }
 
 static struct process *add_sized(struct stage *stage, int32_t pid, const char *name, uint64_t bytes)
@@ -84,8 +84,8 @@ SCENE(a_process_that_comes_back_is_the_same)
     stage_sample(stage);
     finish(fixture);
     assert_int_equal(peak_of(fixture, "server"), 9 * MIB);
-    assert_int_equal(finding_of(fixture, "server")->profile->fate, FATE_RUNNING);
-    assert_int_equal(process_history_cpu_ns(finding_of(fixture, "server")->profile), 30);
+    assert_int_equal(finding_of(fixture, "server")->process->fate, FATE_RUNNING);
+    assert_int_equal(process_history_cpu_ns(finding_of(fixture, "server")->process), 30);
 }
 
 SCENE(late_events_go_to_the_owner_of_their_time)
@@ -111,7 +111,7 @@ SCENE(late_events_go_to_the_owner_of_their_time)
     assert_int_equal(peak_of(fixture, "first"), 50 * MIB);
     assert_int_equal(peak_of(fixture, "unseen"), 70 * MIB);
     assert_int_equal(peak_of(fixture, "second"), 3 * MIB);
-    assert_int_equal(finding_of(fixture, "unseen")->profile->fate, FATE_EXITED);
+    assert_int_equal(finding_of(fixture, "unseen")->process->fate, FATE_EXITED);
 }
 
 SCENE(a_child_does_not_answer_for_its_parents_memory)
@@ -179,11 +179,11 @@ SCENE(a_kill_that_is_counted_and_traced_is_one)
     const struct kill_log *log = &fixture->check.history.kills;
     assert_int_equal(log->entries.count, 1);
     assert_int_equal(log->entries.items[0].victim->pid, 2);
-    assert_int_equal(log->entries.items[0].victim_bytes, MIB);
+    assert_int_equal(log->entries.items[0].size.bytes, MIB);
     assert_int_equal(log->entries.items[0].holders[0].bytes, 9 * MIB);
-    assert_int_equal(fixture->check.tallies.items[0].outcome, OUTCOME_BROKEN);
-    assert_int_equal(fixture->check.tallies.items[1].outcome, OUTCOME_KEPT);
-    assert_int_equal(fixture->check.tallies.items[2].outcome, OUTCOME_KEPT);
+    assert_int_equal(fixture->check.results.items[0]->outcome, OUTCOME_BROKEN);
+    assert_int_equal(fixture->check.results.items[1]->outcome, OUTCOME_KEPT);
+    assert_int_equal(fixture->check.results.items[2]->outcome, OUTCOME_KEPT);
 }
 
 SCENE(churn_costs_bounded_memory_and_loses_nothing_notable)
@@ -212,7 +212,7 @@ SCENE(churn_costs_bounded_memory_and_loses_nothing_notable)
     assert_int_equal(summary_process_count(&fixture->summary), 20000);
     assert_int_equal(peak_of(fixture, "giant"), GIB);
     assert_int_equal(finding_of(fixture, "leaker")->verdict.leaks.count, 1);
-    assert_int_equal(fixture->check.tallies.items[0].outcome, OUTCOME_BROKEN);
+    assert_int_equal(fixture->check.results.items[0]->outcome, OUTCOME_BROKEN);
 }
 
 SCENE(the_page_of_a_day_is_small_and_has_its_peak)
@@ -268,9 +268,11 @@ SCENE(extreme_figures_overflow_nothing)
     }
     finish(fixture);
     CLEANUP(buffer_done) struct buffer text = {0};
-    assert_ok(summary_write_text(&fixture->summary, true, output_to_buffer(&text)));
+    assert_ok(summary_write_text(&fixture->summary, (struct text_format){.color = true},
+                                 output_to_buffer(&text)));
     assert_ok(summary_write_json(&fixture->summary, output_to_buffer(&text)));
-    assert_ok(check_write_text(&fixture->check, true, output_to_buffer(&text)));
+    assert_ok(check_write_text(&fixture->check, (struct text_format){.color = true},
+                               output_to_buffer(&text)));
 }
 
 int main(void)

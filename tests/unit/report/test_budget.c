@@ -8,14 +8,14 @@ TEST(budgets_as_people_write_them)
     static const struct {
         const char *text;
         const char *glob;
-        enum budget_metric metric;
+        enum budget_kind kind;
         enum budget_unit unit;
         double limit;
     } cases[] = {
-        {"server*:rss<=200M", "server*", BUDGET_RSS, BUDGET_BYTES, 200 * MIB},
-        {" a b : PSS <= 1.5 GiB ", "a b", BUDGET_PSS, BUDGET_BYTES, 1536 * MIB},
-        {"app:remote:swap<=0", "app:remote", BUDGET_SWAP, BUDGET_BYTES, 0},
-        {"</script>:fds<=100", "</script>", BUDGET_FDS, BUDGET_NUMBER, 100},
+        {"server*:rss<=200M", "server*", BUDGET_PEAK, BUDGET_BYTES, 200 * MIB},
+        {" a b : PSS <= 1.5 GiB ", "a b", BUDGET_PEAK, BUDGET_BYTES, 1536 * MIB},
+        {"app:remote:swap<=0", "app:remote", BUDGET_PEAK, BUDGET_BYTES, 0},
+        {"</script>:fds<=100", "</script>", BUDGET_PEAK, BUDGET_NUMBER, 100},
         {"*:cpu<=1m30s", "*", BUDGET_CPU, BUDGET_NS, 90 * NS_PER_S},
         {"*:cpu<=150%", "*", BUDGET_CPU, BUDGET_PERCENT, 150},
         {"*:cpu<=0.5%", "*", BUDGET_CPU, BUDGET_PERCENT, 0.5},
@@ -23,6 +23,11 @@ TEST(budgets_as_people_write_them)
         {"*:growth<=100k/s", "*", BUDGET_GROWTH, BUDGET_BYTES_PER_S, 100 * KIB},
         {"*:growth<=60M/min", "*", BUDGET_GROWTH, BUDGET_BYTES_PER_S, MIB},
         {"*:growth<=10M/10s", "*", BUDGET_GROWTH, BUDGET_BYTES_PER_S, MIB},
+        {"w*:total<=2G", "w*", BUDGET_TOTAL, BUDGET_BYTES, 2.0 * GIB},
+        {"/a/b*:memory<=1G", "/a/b*", BUDGET_CGROUP_PEAK, BUDGET_BYTES, GIB},
+        {"job:rss<=+10%", "job", BUDGET_PEAK, BUDGET_BYTES, 10},
+        {"job:cpu<=+10%", "job", BUDGET_CPU, BUDGET_NS, 10},
+        {"job:rss<=+20M", "job", BUDGET_PEAK, BUDGET_BYTES, 20 * MIB},
         {"*:kills<=0", "*", BUDGET_KILLS, BUDGET_NUMBER, 0},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -30,8 +35,8 @@ TEST(budgets_as_people_write_them)
         struct budget budget;
         assert_ok(budget_parse(cases[i].text, &budget, &failure));
         assert_string_equal(budget.glob, cases[i].glob);
-        assert_int_equal(budget.metric, cases[i].metric);
-        assert_int_equal(budget.unit, cases[i].unit);
+        assert_int_equal(budget.metric.kind, cases[i].kind);
+        assert_int_equal(budget.metric.unit, cases[i].unit);
         assert_true(budget.limit == cases[i].limit);
     }
 }
@@ -44,7 +49,8 @@ TEST(mistakes_are_named)
         {"a:rss<=", "200M"},         {"a:rss<=5s", "200M"},        {"a:rss<=-1", "200M"},
         {"a:fds<=1k", "100"},        {"a:cpu<=%", "50%"},          {"a:growth<=1M/", "5M/h"},
         {"a:growth<=1M/0s", "5M/h"}, {"a:cpu<=1.2.3%", "50%"},     {"a:cpu<=nan%", "50%"},
-        {"a:cpu<=-1%", "50%"},       {"a:growth<=10M", "5M/h"},
+        {"a:cpu<=-1%", "50%"},       {"a:growth<=10M", "5M/h"},    {"a:rss<=+", "+10%"},
+        {"a:rss<=10%", "+10%"},      {"a:rss<=+%", "+10%"},        {"a:rss<=++1", "+10%"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct failure failure = {0};

@@ -1,5 +1,7 @@
 #include "report/findings.h"
 
+#include "report/findings/sections.h"
+
 #include <stdlib.h>
 
 static const struct {
@@ -24,7 +26,6 @@ void findings_done(finding_list *findings)
     for (size_t i = 0; i < findings->count; i++) {
         buffer_done(&findings->items[i].text);
         buffer_done(&findings->items[i].command);
-        buffer_done(&findings->items[i].group);
     }
     free(findings->items);
 }
@@ -37,4 +38,19 @@ const char *finding_kind_name(enum finding_kind kind)
 bool finding_is_trouble(const struct finding *finding)
 {
     return kinds[finding->kind].is_trouble;
+}
+
+int findings_build(struct summary *summary)
+{
+    struct finding_writer writer = {.summary = summary, .history = summary->history};
+    findings_add_input_limits(&writer);
+    findings_add_restart_loops(&writer);
+    findings_add_kills(&writer);
+    findings_add_reboots(&writer);
+    findings_add_leaks(&writer);
+    findings_add_stalls(&writer);
+    findings_add_growth(&writer);
+    findings_add_gaps(&writer);
+    findings_add_doubts(&writer);
+    return writer.error;
 }
