@@ -27,7 +27,8 @@ static int write_zeros(struct encoder *encoder, struct open_gauges *gauges, uint
     for (; slots && result == 0; slots &= slots - 1) {
         enum metric metric = (enum metric)((int)part + __builtin_ctzll(slots));
         if (!metric_table[metric].perfetto)
-            result = track_write_metric(encoder, gauges->track, metric, 0, false);
+            result = track_write_metric(encoder, (struct track_subject){.uuid = gauges->track},
+                                        metric, 0, false);
     }
     return result;
 }

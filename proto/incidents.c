@@ -59,7 +59,7 @@ static int write_event(struct encoder *encoder, Pb__TrackEvent *event, enum top_
 int incidents_write_kill(struct encoder *encoder, const struct kill *kill)
 {
     encoder->ts_ns = kill->ts_ns;
-    int result = track_describe(encoder, track_of_top(TOP_KILLS), 0, SLICE("kills"));
+    int result = track_describe(encoder, track_of_top(TOP_KILLS), 0, SLICE("kills"), SLICE(""));
     if (result < 0)
         return result;
 
@@ -103,7 +103,7 @@ int incidents_write_gap(struct encoder *encoder, const struct gap *gap)
     Pb__TrackEvent begin = PB__TRACK_EVENT__INIT;
     Pb__TrackEvent end = PB__TRACK_EVENT__INIT;
     encoder->ts_ns = gap->from_ns;
-    int result = track_describe(encoder, track_of_top(TOP_GAPS), 0, SLICE("gaps"));
+    int result = track_describe(encoder, track_of_top(TOP_GAPS), 0, SLICE("gaps"), SLICE(""));
     if (result == 0)
         result =
             write_event(encoder, &begin, TOP_GAPS, EVENT_TYPE_BEGIN, gap_cause_names[gap->cause]);

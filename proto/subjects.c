@@ -5,21 +5,12 @@
 static int write_subject(struct encoder *encoder, enum top_track top, struct slice path,
                          const struct metric_values *values, bool announce)
 {
-    uint64_t uuid = track_of_path(top, path);
-    int result = 0;
-    if (announce) {
-        struct slice prefix = top == TOP_CGROUPS ? SLICE("cgroup ") : SLICE("tmpfs ");
-        char *name = arena_take(&encoder->arena, prefix.size + path.size, 1);
-        if (!name)
-            return encoder_discard(encoder);
-        memcpy(name, prefix.data, prefix.size);
-        if (path.size > 0)
-            memcpy(name + prefix.size, path.data, path.size);
-        result = track_describe(encoder, uuid, 0, (struct slice){name, prefix.size + path.size});
-    }
+    struct track_subject subject = {track_of_path(top, path), path};
+    struct slice kind = top == TOP_CGROUPS ? SLICE("cgroup") : SLICE("tmpfs");
+    int result = announce ? track_describe(encoder, subject.uuid, 0, kind, path) : 0;
     return result < 0
                ? result
-               : track_write_values(encoder, uuid, values,
+               : track_write_values(encoder, subject, values,
                                     top == TOP_CGROUPS ? METRICS_OF_CGROUP : METRICS_OF_MOUNT);
 }
 
@@ -27,7 +18,7 @@ static int write_subject(struct encoder *encoder, enum top_track top, struct sli
 static int write_machine(struct encoder *encoder)
 {
     const struct frame_changes *sample = encoder->sample;
-    uint64_t uuid = track_of_top(TOP_MACHINE);
+    struct track_subject machine = {.uuid = track_of_top(TOP_MACHINE)};
     struct machine_counter processes = {
         .metric = METRIC_MACHINE_PROCESSES,
         .changed = sample->frame->kind != FRAME_EXTRA &&
@@ -43,11 +34,11 @@ static int write_machine(struct encoder *encoder)
         if (!counter->changed || counter->is_quiet || system_has_field(counter->metric))
             continue;
         if (counter->first && !is_described)
-            result = track_describe(encoder, uuid, 0, SLICE("machine"));
+            result = track_describe(encoder, machine.uuid, 0, SLICE("machine"), SLICE(""));
         is_described |= counter->first;
         if (result == 0)
-            result =
-                track_write_metric(encoder, uuid, counter->metric, counter->value, counter->first);
+            result = track_write_metric(encoder, machine, counter->metric, counter->value,
+                                        counter->first);
     }
     return result;
 }

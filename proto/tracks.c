@@ -45,8 +45,23 @@ static int write_descriptor(struct encoder *encoder, Pb__TrackDescriptor *descri
     return encoder_write(encoder, &packet);
 }
 
+// With a blank between them, unless one is empty.
+static ProtobufCBinaryData joined(struct arena *arena, struct slice first, struct slice second)
+{
+    if (first.size == 0 || second.size == 0)
+        return arena_text(arena, first.size ? first : second);
+    char *text = arena_take(arena, first.size + 1 + second.size, 1);
+    if (!text)
+        return (ProtobufCBinaryData){0};
+    memcpy(text, first.data, first.size);
+    text[first.size] = ' ';
+    memcpy(text + first.size + 1, second.data, second.size);
+    return arena_text(arena, (struct slice){text, first.size + 1 + second.size});
+}
+
 struct track_value {
     uint64_t parent;
+    struct slice path;
     const char *name;
     enum metric_unit unit;
     bool first;
@@ -63,8 +78,7 @@ static int write_value(struct encoder *encoder, struct track_value value)
         Pb__TrackDescriptor descriptor = PB__TRACK_DESCRIPTOR__INIT;
         descriptor.counter = &counter;
         SET_FIELD(&descriptor, parent_uuid, value.parent);
-        SET_FIELD(&descriptor, name,
-                  (ProtobufCBinaryData){strlen(value.name), (uint8_t *)value.name});
+        SET_FIELD(&descriptor, name, joined(&encoder->arena, value.path, slice_of(value.name)));
         int result = write_descriptor(encoder, &descriptor, uuid);
         if (result < 0)
             return result;
@@ -78,32 +92,34 @@ static int write_value(struct encoder *encoder, struct track_value value)
     return encoder_write(encoder, &packet);
 }
 
-int track_describe(struct encoder *encoder, uint64_t uuid, uint64_t parent, struct slice name)
+int track_describe(struct encoder *encoder, uint64_t uuid, uint64_t parent, struct slice name,
+                   struct slice path)
 {
     Pb__TrackDescriptor descriptor = PB__TRACK_DESCRIPTOR__INIT;
     if (parent)
         SET_FIELD(&descriptor, parent_uuid, parent);
-    SET_FIELD(&descriptor, name, arena_text(&encoder->arena, name));
+    SET_FIELD(&descriptor, name, joined(&encoder->arena, name, path));
     return write_descriptor(encoder, &descriptor, uuid);
 }
 
-int track_write_metric(struct encoder *encoder, uint64_t subject, enum metric metric, int64_t value,
-                       bool first)
+int track_write_metric(struct encoder *encoder, struct track_subject subject, enum metric metric,
+                       int64_t value, bool first)
 {
     const struct metric_info *info = &metric_table[metric];
-    uint64_t parent = subject;
+    uint64_t parent = subject.uuid;
     if ((info->flags & METRIC_IS_DETAIL) && encoder->manifest->trace_level >= 1)
-        parent = named_uuid(subject, "details");
-    if (first && parent != subject && parent != encoder->described_details) {
-        int result = track_describe(encoder, parent, subject, SLICE("details"));
+        parent = named_uuid(subject.uuid, "details");
+    if (first && parent != subject.uuid && parent != encoder->described_details) {
+        int result = track_describe(encoder, parent, subject.uuid, SLICE("details"), SLICE(""));
         if (result < 0)
             return result;
         encoder->described_details = parent;
     }
-    return write_value(encoder, (struct track_value){parent, info->name, info->unit, first, value});
+    return write_value(
+        encoder, (struct track_value){parent, subject.path, info->name, info->unit, first, value});
 }
 
-int track_write_values(struct encoder *encoder, uint64_t subject,
+int track_write_values(struct encoder *encoder, struct track_subject subject,
                        const struct metric_values *values, enum metric part)
 {
     int result = 0;
@@ -148,16 +164,16 @@ static int write_thread_times(struct encoder *encoder, const struct process *pro
     for (size_t i = 0; i < thread->times.count && result == 0; i++) {
         const struct frequency_time *time = &thread->times.items[i];
         struct counter_name name = frequency_counter_name(time->policy, time->khz);
-        result = write_value(encoder,
-                             (struct track_value){uuid, name.text, UNIT_NS, time->first, time->ns});
+        result = write_value(encoder, (struct track_value){uuid, SLICE(""), name.text, UNIT_NS,
+                                                           time->first, time->ns});
     }
     return result;
 }
 
 int tracks_write_counters(struct encoder *encoder, const struct process *process)
 {
-    int result = track_write_values(encoder, track_of_process(process->key), &process->counters,
-                                    METRICS_OF_PROCESS);
+    struct track_subject subject = {.uuid = track_of_process(process->key)};
+    int result = track_write_values(encoder, subject, &process->counters, METRICS_OF_PROCESS);
     IDMAP_FOR_EACH (const struct thread, thread, &process->threads)
         if (result == 0 && thread->times.count > 0)
             result = write_thread_times(encoder, process, thread);

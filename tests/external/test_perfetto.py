@@ -141,7 +141,7 @@ class Import(ExternalTest):
                 join process_counter_track t on t.id = c.track_id join process p using (upid)
                 where t.name = 'mem.rss.anon' group by upid order by upid""",
                 ),
-                [["old", "1", "1"], ["new", "2", "2"]],
+                [["old", "0", "1"], ["new", "2", "2"]],
             )
         self.assert_imports_cleanly("live.pftrace")
 
