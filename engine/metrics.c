@@ -9,7 +9,6 @@
 
 #define KEPT METRIC_IS_KEPT
 #define SERIES (METRIC_IS_KEPT | METRIC_HAS_SERIES)
-#define SUMS METRIC_SUMS
 #define RUNNING METRIC_IS_RUNNING
 #define DETAIL METRIC_IS_DETAIL
 #define SPARSE METRIC_IS_SPARSE
@@ -23,7 +22,7 @@ const struct metric_info metric_table[METRIC_COUNT] = {
 unsigned metric_subjects(enum metric metric)
 {
     if (metric < METRICS_OF_CGROUP)
-        return OF_PROCESS | (metric_table[metric].flags & METRIC_SUMS ? OF_GROUP : 0);
+        return OF_PROCESS;
     if (metric < METRICS_OF_MOUNT)
         return OF_CGROUP;
     if (metric < METRICS_OF_MACHINE)

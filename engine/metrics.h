@@ -56,10 +56,9 @@ enum metric_source {
 enum metric_flag {
     METRIC_IS_KEPT = 1 << 0,    // the history keeps its first, last and highest value
     METRIC_HAS_SERIES = 1 << 1, // and its course
-    METRIC_SUMS = 1 << 2,       // a group's is the sum over its processes
-    METRIC_IS_RUNNING = 1 << 3, // a running total, such as CPU time
-    METRIC_IS_DETAIL = 1 << 4,  // rarely useful: its track is grouped away
-    METRIC_IS_SPARSE = 1 << 5,  // 0 for most subjects: not exported while it stays so
+    METRIC_IS_RUNNING = 1 << 2, // a running total, such as CPU time
+    METRIC_IS_DETAIL = 1 << 3,  // rarely useful: its track is grouped away
+    METRIC_IS_SPARSE = 1 << 4,  // 0 for most subjects: not exported while it stays so
 };
 
 enum metric_subject {
