@@ -1,6 +1,6 @@
 #include "fuzz/parsed_properties.h"
 #include "parsers/cmdline.h"
-#include "sampler/redact.h"
+#include "sampler/redact/files.h"
 
 static void require_redacts(struct slice input)
 {

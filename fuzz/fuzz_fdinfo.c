@@ -1,6 +1,6 @@
 #include "fuzz/parsed_properties.h"
 #include "parsers/fdinfo.h"
-#include "sampler/redact.h"
+#include "sampler/redact/files.h"
 
 #include <inttypes.h>
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/record/destinations.h"
-#include "sampler/redactor.h"
+#include "sampler/redact/redactor.h"
 #include "sampler/time_use.h"
 
 struct recorder {

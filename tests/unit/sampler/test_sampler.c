@@ -1,5 +1,5 @@
 // The sampler's pure parts. tests/cli covers the rest, on folders and on live processes.
-#include "sampler/redact.h"
+#include "sampler/redact/files.h"
 #include "sampler/ticker.h"
 #include "tests/support/unit.h"
 

@@ -1,4 +1,4 @@
-#include "sampler/redact.h"
+#include "sampler/redact/files.h"
 
 #include "parsers/smaps.h"
 

@@ -1,7 +1,7 @@
 // --redact: stands before the destinations, so that nothing reaches them as it was read.
 #pragma once
 
-#include "sampler/redact.h"
+#include "sampler/redact/files.h"
 
 // Starts zeroed, but for `next`.
 struct redactor {

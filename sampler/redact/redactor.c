@@ -1,4 +1,4 @@
-#include "sampler/redactor.h"
+#include "sampler/redact/redactor.h"
 
 #include <stdlib.h>
 

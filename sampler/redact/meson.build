@@ -1,0 +1,1 @@
+redact_sources = files('files.c', 'redactor.c')
