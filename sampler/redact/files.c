@@ -97,7 +97,6 @@ int redact_file(enum file_kind kind, struct slice *bytes, struct buffer *storage
 {
     switch (file_kinds[kind].redact) {
     case REDACT_KEEP:
-    case REDACT_FTRACE_PAGES:
         return 1;
     case REDACT_ARGUMENTS:
         return redact_cmdline(bytes, storage);

@@ -1,4 +1,4 @@
-// --redact: what is cut before anything is stored. docs/capturing.md lists what remains.
+// What is cut from the manifest, and from files that can be judged alone.
 #pragma once
 
 #include "base/buffer.h"

@@ -1,1 +1,1 @@
-redact_sources = files('files.c', 'redactor.c')
+redact_sources = files('aliases.c', 'events.c', 'files.c', 'paths.c', 'redactor.c')

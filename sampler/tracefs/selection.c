@@ -57,6 +57,17 @@ void event_selection_done(struct event_selection *selection)
     free(selection->events.items);
 }
 
+bool event_is_in_a_set(struct slice event)
+{
+    static const char *const others[] = {RSS_STAT, THROTTLED, SIGNALS, NULL};
+    static const char *const *const lists[] = {task_events, memory_events, sched_events, others};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (const char *const *name = lists[i]; *name; name++)
+            if (slice_equals(event, slice_of(*name)))
+                return true;
+    return false;
+}
+
 // A word too long for `word` is cut short, to a length that no event's name can have.
 static bool take_word(const char **list, char word[FILE_PATH_SIZE])
 {

@@ -18,6 +18,9 @@ struct event_selection {
 
 void event_selection_done(struct event_selection *selection);
 
+// Whether `memory` or `sched` can enable GROUP/NAME.
+bool event_is_in_a_set(struct slice event);
+
 // Looks only at the spelling. -EINVAL if it is wrong.
 MUST_CHECK int event_selection_check(const char *list, struct failure *failure);
 
