@@ -86,7 +86,9 @@ int kernel_log_file(struct kernel_log *log, enum file_kind kind, struct slice by
 
 uint32_t kernel_log_sources(const struct kernel_log *log)
 {
-    return log->is_input ? BIT(KILL_SOURCE_KERNEL_LOG) | BIT(KILL_SOURCE_USER_LOG) : 0;
+    // The recorder takes none of the kernel's reports from such a log.
+    uint32_t kernels = log->manifest->foreign ? BIT(KILL_SOURCE_KERNEL_LOG) : 0;
+    return log->is_input ? kernels | BIT(KILL_SOURCE_USER_LOG) : 0;
 }
 
 // Room was reserved, so that earlier strings do not move.

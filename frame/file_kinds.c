@@ -99,7 +99,7 @@ const struct file_kind_info file_kinds[FILE_KIND_COUNT] = {
 
     [FILE_KERNEL_LOG] =
         KIND("kmsg", "dev/kmsg", SCOPE_LOG, CHUNK, OWN_RULE, .redact = REDACT_KERNEL_LOG, STREAM),
-    [FILE_LOG_TEXT] = KIND("log", "log/text", SCOPE_LOG, CHUNK, NEVER, STREAM),
+    [FILE_LOG_TEXT] = KIND("log", "log/text", SCOPE_LOG, CHUNK, OWN_RULE, STREAM),
 
     [FILE_CGROUP_FOLDER] = KIND("cgroup folder", "cgroup/%n", SCOPE_CGROUP, 0, NEVER),
     [FILE_CGROUP_PATH] = CGROUP("path", 0, OWN_RULE, .redact = REDACT_CGROUP_PATH),

@@ -37,6 +37,7 @@ const struct option_spec record_options[] = {
     {"no-machine", 0, NULL, "leave out the machine's memory, CPU and pressure"},
     {"no-cgroups", 0, NULL, "leave out the memory files of cgroups"},
     {"no-kernel-log", 0, NULL, "leave out the kernel's reports of kills"},
+    {"killer-log", 0, "FILE", "follow this log for kills by earlyoom, systemd-oomd or lmkd"},
     {"ftrace", 0, "EVENTS", "also kernel events: memory, sched, GROUP/EVENT,..."},
     {"ftrace-buffer", 0, "SIZE", "the kernel's buffer for each CPU"},
     {"no-on-demand", 0, NULL, "do not read /proc for tasks that events mention"},
@@ -268,6 +269,10 @@ int plan_read(const struct arguments *arguments, struct plan *plan, struct failu
         return usage_error(arguments, "give --kernel-log or --no-kernel-log, not both");
     if (!plan->sources.kernel_log_is_given && !arguments_has(arguments, "no-kernel-log"))
         plan->sources.kernel_log = KERNEL_LOG_DEVICE;
+    plan->sources.killer_log = arguments_text(arguments, "killer-log");
+    if (plan->sources.killer_log && manifest->redact)
+        return usage_error(arguments, "--redact does not allow --killer-log: its lines may hold "
+                                      "arguments and the host's name");
     plan->on_demand = !arguments_has(arguments, "no-on-demand");
 
     int status = plan_read_selection(arguments, plan);

@@ -4,7 +4,7 @@
 #include "sampler/host.h"
 #include "sampler/sources/cgroup_files.h"
 #include "sampler/sources/file_sizes.h"
-#include "sampler/sources/kernel_log.h"
+#include "sampler/sources/log_follower.h"
 #include "sampler/sources/tmpfs.h"
 
 #include <inttypes.h>
@@ -29,7 +29,8 @@ struct sources {
     struct recorded recorded;
     struct cgroup_tree cgroups;
     struct buffer folder;
-    struct kernel_log_source log;
+    struct log_follower log;
+    struct log_follower killer_log;
     struct tmpfs_source tmpfs;
     struct file_sizes file_sizes;
 
@@ -46,6 +47,7 @@ struct sources *sources_new(struct frame_consumer next)
                                     .mounts.fd = -1,
                                     .cgroups = {.mount.fd = -1, .inotify_fd = -1},
                                     .log.fd = -1,
+                                    .killer_log.fd = -1,
                                     .epoll_fd = -1};
     return sources;
 }
@@ -57,7 +59,8 @@ void sources_free(struct sources *sources)
     fd_close(&sources->epoll_fd);
     file_sizes_done(&sources->file_sizes);
     tmpfs_done(&sources->tmpfs);
-    kernel_log_source_done(&sources->log);
+    log_follower_done(&sources->log);
+    log_follower_done(&sources->killer_log);
     cgroup_tree_done(&sources->cgroups);
     recorded_done(&sources->recorded);
     mount_table_done(&sources->mounts);
@@ -82,13 +85,21 @@ static int open_kernel_log(struct sources *sources, const struct sources_options
 {
     if (!options->kernel_log || !(sources->is_live || options->kernel_log_is_given))
         return 0;
-    int result = kernel_log_source_open(options->kernel_log, &sources->log);
+    int result = log_follower_open(options->kernel_log, FILE_KERNEL_LOG, &sources->log);
     if (result < 0 && options->kernel_log_is_given)
         return failure_set_errno(failure, result, "cannot read %s", options->kernel_log);
     manifest->kernel_log = result == 0;
     manifest->kernel_log_error = (uint64_t)-result;
-    listen_to(sources, sources->log.fd, EPOLLIN | (sources->log.is_device ? 0 : EPOLLET));
+    listen_to(sources, sources->log.fd,
+              EPOLLIN | (S_ISCHR(sources->log.file.st_mode) ? 0 : EPOLLET));
     return 0;
+}
+
+static int open_killer_log(struct sources *sources, const char *path, struct failure *failure)
+{
+    int result = path ? log_follower_open(path, FILE_LOG_TEXT, &sources->killer_log) : 0;
+    listen_to(sources, sources->killer_log.fd, EPOLLIN | EPOLLET);
+    return result < 0 ? failure_set_errno(failure, result, "cannot read %s", path) : 0;
 }
 
 static bool is_in_inner_cgroup_namespace(void)
@@ -122,6 +133,8 @@ int sources_open(struct sources *sources, const struct sources_options *options,
     if (manifest->cgroups)
         cgroup_tree_start(&sources->cgroups, sampler_held(sampler));
     sources->hears_cgroups = listen_to(sources, sources->cgroups.inotify_fd, EPOLLIN);
+    if (result == 0)
+        result = open_killer_log(sources, options->killer_log, failure);
     return result < 0 ? result : open_kernel_log(sources, options, manifest, failure);
 }
 
@@ -191,6 +204,20 @@ static void take_cgroups(struct sources *sources)
         sources->hears_cgroups = listen_to(sources, sources->cgroups.inotify_fd, EPOLLIN);
 }
 
+// True if a kill waits to be sent.
+static bool read_logs(struct sources *sources)
+{
+    bool by_kernel = log_follower_read(&sources->log, &sources->recorded, &sources->frame);
+    return log_follower_read(&sources->killer_log, &sources->recorded, &sources->frame) ||
+           by_kernel;
+}
+
+static void send_logs(struct sources *sources, bool is_last)
+{
+    log_follower_send(&sources->log, &sources->recorded, is_last, &sources->frame);
+    log_follower_send(&sources->killer_log, &sources->recorded, is_last, &sources->frame);
+}
+
 // After the processes, so that a kill is counted and logged no later than its victim is missed.
 static void add_to_sample(struct sources *sources, const struct frame *sample)
 {
@@ -201,8 +228,8 @@ static void add_to_sample(struct sources *sources, const struct frame *sample)
     recorded_see_sample(&sources->recorded, sample, frame->serial);
     if (manifest->cgroups)
         take_cgroups(sources);
-    kernel_log_source_read(&sources->log, &sources->recorded, frame);
-    kernel_log_source_send(&sources->log, &sources->recorded, false, frame);
+    read_logs(sources);
+    send_logs(sources, false);
     if (!sources->is_live)
         return;
     mount_table_refresh(&sources->mounts);
@@ -225,18 +252,18 @@ static int take_kills(struct sources *sources, bool is_last)
 {
     struct source_frame *frame = &sources->frame;
     frame->now_ns = host_boottime_ns();
-    bool is_logged = kernel_log_source_read(&sources->log, &sources->recorded, frame);
+    bool is_logged = read_logs(sources);
     if (sources->manifest->cgroups) {
         update_cgroups(sources);
         cgroup_files_take_kills(&sources->cgroups, is_logged || is_last, frame);
     }
-    kernel_log_source_send(&sources->log, &sources->recorded, is_last, frame);
+    send_logs(sources, is_last);
     return frame->error < 0 ? frame->error : frame->has_content;
 }
 
 int sources_wake(struct sources *sources)
 {
-    struct epoll_event events[2];
+    struct epoll_event events[3];
     epoll_wait(sources->epoll_fd, events, COUNT_OF(events), 0); // forgets the edges
     spend_credit(sources, host_boottime_ns());
     return take_kills(sources, false);

@@ -11,6 +11,7 @@
 struct sources_options {
     const char *kernel_log;   // the device, or a file of its records; NULL for none
     bool kernel_log_is_given; // so it is read even beside a plain folder, and must be there
+    const char *killer_log;   // of earlyoom, systemd-oomd or lmkd; NULL for none
     bool sys_root_is_given;   // so the cgroups are under it, wherever else they are mounted
 };
 

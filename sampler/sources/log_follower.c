@@ -1,4 +1,4 @@
-#include "sampler/sources/kernel_log.h"
+#include "sampler/sources/log_follower.h"
 
 #include "base/io.h"
 #include "parsers/logs/kill_report.h"
@@ -7,7 +7,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
-#include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
@@ -17,28 +16,28 @@
 #define QUIET_MS 5                   // the other victims of a group follow the first within this
 #define MOST_WAITS 20
 #define COMM_BYTES 64
+#define OPEN_FLAGS (O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
 #define KMSG_DEVICE makedev(1, 11)
 
-int kernel_log_source_open(const char *path, struct kernel_log_source *log)
+int log_follower_open(const char *path, enum file_kind kind, struct log_follower *log)
 {
-    *log = (struct kernel_log_source){.splitter.kernel_only = true};
-    struct stat file;
-    log->fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    *log = (struct log_follower){
+        .kind = kind, .path = path, .splitter.kernel_only = kind == FILE_KERNEL_LOG};
+    log->fd = open(path, OPEN_FLAGS);
     if (log->fd < 0)
         return -errno;
-    int result = fstat(log->fd, &file) < 0 ? -errno : S_ISDIR(file.st_mode) ? -EISDIR : 0;
+    int result = fstat(log->fd, &log->file) < 0 ? -errno : S_ISDIR(log->file.st_mode) ? -EISDIR : 0;
     if (result == 0 && lseek(log->fd, 0, SEEK_END) < 0 && errno != ESPIPE)
         result = -errno;
-    log->is_device = result == 0 && S_ISCHR(file.st_mode);
     // Containers put /dev/null or the console in its place.
-    if (log->is_device && file.st_rdev != KMSG_DEVICE)
+    if (result == 0 && S_ISCHR(log->file.st_mode) && log->file.st_rdev != KMSG_DEVICE)
         result = -ENODEV;
     if (result < 0)
         fd_close(&log->fd);
     return result;
 }
 
-void kernel_log_source_done(struct kernel_log_source *log)
+void log_follower_done(struct log_follower *log)
 {
     fd_close(&log->fd);
     buffer_done(&log->input);
@@ -46,9 +45,11 @@ void kernel_log_source_done(struct kernel_log_source *log)
     buffer_done(&log->ready);
 }
 
-static bool is_recorded(const struct recorded *recorded, int32_t pid, struct slice escaped_name,
-                        struct slice escaped_cgroup)
+static bool is_recorded(const struct recorded *recorded, const struct kill_report *report,
+                        int32_t pid, struct slice escaped_name, struct slice escaped_cgroup)
 {
+    if (!report->is_escaped)
+        return recorded_has(recorded, pid, escaped_name, escaped_cgroup);
     char name[COMM_BYTES];
     char cgroup[PATH_MAX];
     return recorded_has(
@@ -77,7 +78,7 @@ static bool concerns_selection(const struct kill_report *report, const struct re
 {
     struct report_position position = {0};
     for (struct logged_kill kill; kill_report_next_kill(report, &position, &kill);)
-        if (is_recorded(recorded, kill.pid, kill.name, kill.cgroup))
+        if (is_recorded(recorded, report, kill.pid, kill.name, kill.cgroup))
             return true;
     return false;
 }
@@ -96,7 +97,8 @@ static int select_lines(struct slice text, const struct recorded *recorded, stru
         int32_t pid = line.kind == KILL_LINE_INVOKED ? report.asker_pid : line.pid;
         // A cgroup's report tells only of its own tasks.
         struct slice cgroup = pid == report.first.pid ? report.first.cgroup : report.cgroup;
-        bool is_named = is_recorded(recorded, pid, line.name, cgroup);
+        bool is_named =
+            line.kind > KILL_LINE_TO_FREE || is_recorded(recorded, &report, pid, line.name, cgroup);
         bool is_essential = line.kind == KILL_LINE_INVOKED || line.kind == KILL_LINE_KILLED ||
                             line.kind == KILL_LINE_LOW_MEMORY;
         if (!(is_ours || is_essential) || (line.kind == KILL_LINE_TASK && !is_named))
@@ -110,7 +112,7 @@ static int select_lines(struct slice text, const struct recorded *recorded, stru
     return result;
 }
 
-static void release_report(struct kernel_log_source *log, const struct recorded *recorded,
+static void release_report(struct log_follower *log, const struct recorded *recorded,
                            struct source_frame *frame)
 {
     struct slice text = buffer_slice(&log->report);
@@ -121,11 +123,15 @@ static void release_report(struct kernel_log_source *log, const struct recorded 
     buffer_done(&log->report);
 }
 
-static void take_line(struct kernel_log_source *log, struct slice text, struct recorded *recorded,
+static void take_line(struct log_follower *log, struct slice text, struct recorded *recorded,
                       struct source_frame *frame)
 {
     struct kill_line line;
-    enum line_role role = kill_splitter_take(&log->splitter, text, &line);
+    if (!kill_line_parse(cursor_of(text), &line) ||
+        (log->kind == FILE_LOG_TEXT &&
+         (kill_line_is_of_oom_report(line.kind) || line.kind == KILL_LINE_OOM_UNIT)))
+        return;
+    enum line_role role = kill_splitter_place(&log->splitter, &line);
     if (role == LINE_BEGINS) {
         release_report(log, recorded, frame);
         log->report_is_whole = false;
@@ -140,7 +146,7 @@ static void take_line(struct kernel_log_source *log, struct slice text, struct r
     source_frame_fail(frame, append_line(&log->report, text));
 }
 
-static void take_lines(struct kernel_log_source *log, struct recorded *recorded,
+static void take_lines(struct log_follower *log, struct recorded *recorded,
                        struct source_frame *frame)
 {
     struct cursor lines = cursor_of(buffer_slice(&log->input));
@@ -150,13 +156,31 @@ static void take_lines(struct kernel_log_source *log, struct recorded *recorded,
     memmove(log->input.data, log->input.data + lines.at, log->input.size);
 }
 
-static bool has_kill_to_send(const struct kernel_log_source *log)
+static bool has_kill_to_send(const struct log_follower *log)
 {
     return log->ready.size > 0 || (log->report_is_whole && log->report.size > 0);
 }
 
-bool kernel_log_source_read(struct kernel_log_source *log, struct recorded *recorded,
-                            struct source_frame *frame)
+// At the end of a plain file. True if it was cut short or replaced, and so is read from its start.
+static bool follow_rotation(struct log_follower *log)
+{
+    struct stat now;
+    if (!S_ISREG(log->file.st_mode) || stat(log->path, &now) < 0 || !S_ISREG(now.st_mode) ||
+        (now.st_dev == log->file.st_dev && now.st_ino == log->file.st_ino &&
+         now.st_size >= lseek(log->fd, 0, SEEK_CUR)))
+        return false;
+    int fd = open(log->path, OPEN_FLAGS);
+    if (fd < 0)
+        return false;
+    fd_close(&log->fd);
+    log->fd = fd;
+    log->file = now;
+    log->input.size = 0;
+    return true;
+}
+
+bool log_follower_read(struct log_follower *log, struct recorded *recorded,
+                       struct source_frame *frame)
 {
     for (int i = 0; log->fd >= 0 && i < MOST_READS && log->ready.size < 2 * MOST_WAITING_BYTES;
          i++) {
@@ -168,6 +192,8 @@ bool kernel_log_source_read(struct kernel_log_source *log, struct recorded *reco
             log->lost_records = true;
             continue;
         }
+        if (size == 0 && follow_rotation(log))
+            continue;
         if (size <= 0)
             break;
         log->input.size += (size_t)size;
@@ -176,17 +202,17 @@ bool kernel_log_source_read(struct kernel_log_source *log, struct recorded *reco
     return has_kill_to_send(log);
 }
 
-void kernel_log_source_send(struct kernel_log_source *log, struct recorded *recorded, bool is_last,
-                            struct source_frame *frame)
+void log_follower_send(struct log_follower *log, struct recorded *recorded, bool is_last,
+                       struct source_frame *frame)
 {
     struct pollfd more = {log->fd, POLLIN, 0};
     for (int i = 0;
-         i < MOST_WAITS && log->is_device && has_kill_to_send(log) && poll(&more, 1, QUIET_MS) > 0;
+         i < MOST_WAITS && log->fd >= 0 && has_kill_to_send(log) && poll(&more, 1, QUIET_MS) > 0;
          i++)
-        kernel_log_source_read(log, recorded, frame);
+        log_follower_read(log, recorded, frame);
     if (log->report_is_whole || is_last)
         release_report(log, recorded, frame);
-    struct file_id id = {.kind = FILE_KERNEL_LOG};
+    struct file_id id = {.kind = log->kind};
     if (log->ready.size > 0)
         source_frame_send(frame, id, buffer_slice(&log->ready));
     if (log->lost_records)
