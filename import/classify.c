@@ -2,6 +2,7 @@
 
 #include "parsers/cursor.h"
 
+#define CGROUP_FOLDER "sys/fs/cgroup/"
 #define MOST_NAMES 8 // sys/devices/system/cpu/cpu0/cpufreq/stats/time_in_state
 
 bool classify_is_named_proc(struct slice root)
@@ -67,8 +68,41 @@ static bool is_named_like_a_log(struct slice path)
     return false;
 }
 
+// The first such folder counts, since a cgroup can have any name.
+static bool find_cgroup_root(struct slice path, struct slice *root)
+{
+    const char *found = path.data;
+    if (!slice_starts_with(path, SLICE(CGROUP_FOLDER))) {
+        found = path.size ? memmem(path.data, path.size, "/" CGROUP_FOLDER, sizeof CGROUP_FOLDER)
+                          : NULL;
+        if (!found)
+            return false;
+        found++;
+    }
+    *root = (struct slice){path.data, (size_t)(found - path.data)};
+    return true;
+}
+
+static bool classify_cgroup_file(struct slice path, struct slice root, struct classified *out)
+{
+    size_t start = root.size + strlen(CGROUP_FOLDER) - 1;
+    size_t end = path_folder(path).size;
+    struct slice name = {path.data + end, path.size - end};
+    for (enum file_kind kind = FILE_CGROUP_STAT; kind < FILE_KIND_COUNT && end > start; kind++) {
+        if (slice_equals(name, slice_of(file_kinds[kind].name))) {
+            *out = (struct classified){
+                TREE_CGROUP, root, {.kind = kind, .event = {path.data + start, end - start}}};
+            return true;
+        }
+    }
+    return false;
+}
+
 bool classify_path(struct slice path, struct classified *out)
 {
+    struct slice root;
+    if (find_cgroup_root(path, &root))
+        return classify_cgroup_file(path, root, out);
     if (path_last_name_is(path, SLICE(CAPTURE_SETTINGS_NAME))) {
         *out = (struct classified){TREE_SETTINGS, path_folder(path), {.kind = FILE_VERSION}};
         return true;
@@ -83,7 +117,7 @@ bool classify_path(struct slice path, struct classified *out)
     }
     // The longest match stands: 1/task/7/stat is a thread's, although 7/stat and stat also fit.
     bool found = false;
-    struct slice root = path;
+    root = path;
     for (int names = 0; names < MOST_NAMES && root.size > 0; names++) {
         root = path_folder(root);
         struct classified candidate = {.root = root};

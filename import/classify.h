@@ -9,6 +9,7 @@
 enum tree_kind {
     TREE_PROC,
     TREE_CPUFREQ,
+    TREE_CGROUP, // `id.event` is the folder under sys/fs/cgroup, with a slash at each end
     TREE_TRACEFS,
     TREE_LOOSE_TRACE, // one text trace, such as boot.trace; `root` is its whole path
     TREE_LOG,         // one log that may tell of kills; `root` is its whole path

@@ -1,5 +1,6 @@
 #include "import/foreign.h"
 
+#include "import/cgroup_trees.h"
 #include "import/formats.h"
 #include "import/kill_logs.h"
 #include "import/roots.h"
@@ -238,6 +239,8 @@ int foreign_play(const struct read_context *reading, struct spool *spool,
             result = probe(import, spool, &inputs[i], &foreign->bare[i]);
     if (result == 0)
         result = tree_index_take(&import->tree_index, reading, spool, inputs, count);
+    if (result == 0)
+        result = cgroup_trees_number(&import->tree_index);
     if (result == 0)
         result = open_streams(foreign);
     if (result == 0)

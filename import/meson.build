@@ -1,4 +1,5 @@
 import_sources = files(
+  'cgroup_trees.c',
   'classify.c',
   'dates.c',
   'foreign.c',

@@ -1,5 +1,6 @@
 #include "import/roots.h"
 
+#include "import/cgroup_trees.h"
 #include "import/page_size.h"
 #include "import/root_order.h"
 #include "parsers/logs/scan.h"
@@ -219,6 +220,9 @@ static int play_root(struct import_stream *stream, uint64_t watermark_ns)
     if (result == 0)
         result = give_tree(import,
                            tree_index_find_beside(&import->tree_index, root->tree, TREE_CPUFREQ));
+    if (result == 0)
+        result = cgroup_tree_give(
+            import, tree_index_find_beside(&import->tree_index, root->tree, TREE_CGROUP));
     if (result < 0)
         return result;
     return import_commit(import, (struct frame){

@@ -1,16 +1,19 @@
 """capture/proctape-capture.sh, with each set of tools and no other program in reach."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
 
 from support.archives import members_of_tar
+from support.fake_cgroups import cgroup_paths, cgroup_values, v1_files, v2_files, write_cgroup
 from support.fake_proc import FakeProcess, write_proc
 from support.program import TESTS, ProgramTest, values
 
 SCRIPT = TESTS.parent / "capture/proctape-capture.sh"
 TOOLS = "cat cp grep head mkdir mktemp od printf rm sleep tail tar wc".split()
+ODD_CGROUPS = ["/-r", "/-r/a b\\x2d*", "/.hidden", "/$(x)", "/" + "long" * 60]
 NAMESPACE = ["unshare", "--map-root-user", "--pid", "--fork", "--mount-proc", "--kill-child"]
 
 
@@ -33,7 +36,9 @@ class CaptureScriptTest(ProgramTest):
         for tool in TOOLS:
             (self.scratch / "bin" / tool).symlink_to(located(box or tool))
         (self.scratch / "bin/sh").symlink_to(located(shell))
-        inside = f'{located("sleep")} 99 & PATH=$PWD/bin; sh "$0" -n 2 -i 0.1 -m -t -f'
+        for path in ODD_CGROUPS:
+            write_cgroup(self.scratch / "cgroups", path, v2_files(len(path)))
+        inside = f'{located("sleep")} 99 & PATH=$PWD/bin; sh "$0" -n 2 -i 0.1 -m -t -f -o -c cgroups/fs/cgroup'
         done = subprocess.run(
             [*NAMESPACE, "sh", "-c", inside, SCRIPT],
             cwd=self.scratch,
@@ -57,6 +62,11 @@ class CaptureScriptTest(ProgramTest):
         self.assertIn([located("sleep"), "99"], [line.get("cmdline") for line in lines])
         self.assertIn("/dev/null", [line.get("path") for line in lines if line.get("pid") == 2])
         self.assertGreater(values(lines, 2, "mem.rss")[0], 0)
+        self.assertIn(b"read_bytes:", files["000001/proc/2/io"])
+        self.assertIn(b"TCP:", files["000001/proc/net/sockstat"])
+        self.assertEqual(cgroup_paths(lines), sorted(ODD_CGROUPS))
+        for path in ODD_CGROUPS:
+            self.assertEqual(cgroup_values(lines, path, "usage"), [len(path)])
 
     def test_dash_and_coreutils(self) -> None:
         self.capture_live("dash", None)
@@ -95,6 +105,20 @@ class CaptureScriptTest(ProgramTest):
             command = ["sh", "-c", 'sh "$0" -r proc >> run.tar', str(SCRIPT)]
             subprocess.run(command, cwd=self.scratch, env=self.environment, check=True)
         self.assertEqual(values(self.export("run.tar"), 7, "mem.rss.anon"), [1024, 2048])
+
+    def test_cgroups_of_version_1(self) -> None:
+        write_proc(self.scratch / "proc", [FakeProcess(7)], uptime_s=3)
+        mount = write_cgroup(self.scratch / "sys", "/", v1_files(900))
+        write_cgroup(self.scratch / "sys", "/app", v1_files(400, limit=4096))
+        for options, limits in (["-c", mount], [4096]), ([], []):
+            command = ["sh", "-c", 'sh "$0" -r proc "$@" > run.tar', SCRIPT, *options]
+            subprocess.run(command, cwd=self.scratch, env=self.environment, check=True)
+            self.assertEqual(cgroup_values(self.export("run.tar"), "/app", "limit"), limits)
+
+    def test_it_names_every_file_of_a_cgroup(self) -> None:
+        table = (TESTS.parent / "frame/file_kinds.c").read_text()
+        names = set(re.findall(r'CGROUP\("(memory\.[^"]+)"', table))
+        self.assertEqual(set(re.findall(r"\bmemory\.[a-z_.]+", SCRIPT.read_text())), names)
 
     def test_wrong_usage(self) -> None:
         for arguments in ["-n", "0"], ["-n", "x"], ["-i", "soon"], ["-z"], ["run.tar"]:
