@@ -5,9 +5,14 @@
 #define LATEST_S ((int64_t)(BIT(62) / NS_PER_S))
 #define SLACK_S (2 * SECONDS_PER_DAY) // the log may be from another time zone
 
+int64_t date_or_now_s(int64_t seconds)
+{
+    return seconds > 0 && seconds < LATEST_S ? seconds : time(NULL);
+}
+
 static struct tm local_day(int64_t seconds)
 {
-    time_t when = seconds > 0 && seconds < LATEST_S ? (time_t)seconds : time(NULL);
+    time_t when = (time_t)date_or_now_s(seconds);
     struct tm day = {0};
     localtime_r(&when, &day);
     return day;

@@ -8,5 +8,8 @@
 // `changed_s`, or up to today if that is 0.
 uint64_t date_of(const struct log_time *time, int64_t changed_s);
 
+// `seconds`, or the present if that is 0.
+int64_t date_or_now_s(int64_t seconds);
+
 // Gives `time` the local date of `seconds` since 1970, or today's if that is 0.
 void date_set_day(struct log_time *time, int64_t seconds);

@@ -3,7 +3,9 @@
 #include "import/cgroup_trees.h"
 #include "import/formats.h"
 #include "import/kill_logs.h"
+#include "import/listed.h"
 #include "import/roots.h"
+#include "import/sample_stream.h"
 #include "import/streams.h"
 
 #include <inttypes.h>
@@ -22,6 +24,7 @@ struct foreign {
     struct import import;
     struct streams feeds;
     LIST(struct import_stream *) samples; // played together, by time
+    struct import_stream *kills;
     size_t count;
     struct bare_input bare[];
 };
@@ -33,6 +36,11 @@ static void foreign_free(struct foreign *foreign)
     for (size_t i = 0; i < foreign->samples.count; i++)
         foreign->samples.items[i]->free(foreign->samples.items[i]);
     free(foreign->samples.items);
+    if (foreign->kills)
+        foreign->kills->free(foreign->kills);
+    if (foreign->import.lone_listed)
+        listed_done(foreign->import.lone_listed);
+    free(foreign->import.lone_listed);
     streams_done(&foreign->feeds);
     kill_logs_free(foreign->import.kill_logs);
     tree_index_done(&foreign->import.tree_index);
@@ -119,11 +127,12 @@ static int open_streams(struct foreign *foreign)
         if (foreign->bare[i].file)
             result = open_bare(foreign, &foreign->bare[i]);
     streams_sort(&foreign->feeds);
-    if (result < 0 || !import->kill_logs)
-        return result;
-    struct import_stream *kills = NULL;
-    result = kill_stream_open(import, &kills);
-    return add_stream(foreign, NULL, kills, result);
+    if (result == 0 && import->kill_logs)
+        result = kill_stream_open(import, &foreign->kills);
+    uint64_t last_ns = NEVER_NS;
+    for (size_t i = 0; i < foreign->samples.count && result == 0; i++)
+        sample_stream_place(foreign->samples.items[i], &last_ns);
+    return result;
 }
 
 static bool is_of_use(const struct foreign *foreign, const struct opened_input *input)
@@ -189,12 +198,12 @@ static int give_manifest(struct import *import, const char *first_name)
     return consumer->manifest(consumer->context, manifest);
 }
 
-// Of two at one time the last opened goes first, so that a kill comes before the /proc after it.
+// At one time, a kill comes before what the inputs say next, and they keep their order.
 static struct import_stream *next_samples(const struct foreign *foreign)
 {
-    struct import_stream *next = foreign->samples.items[0];
-    for (size_t i = 1; i < foreign->samples.count; i++)
-        if (foreign->samples.items[i]->next_ns <= next->next_ns)
+    struct import_stream *next = foreign->kills ? foreign->kills : foreign->samples.items[0];
+    for (size_t i = 0; i < foreign->samples.count; i++)
+        if (foreign->samples.items[i]->next_ns < next->next_ns)
             next = foreign->samples.items[i];
     return next;
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "import/kill_logs.h"
+#include "import/sample_stream.h"
 #include "import/traces/traces.h"
 #include "parsers/ftrace/text_header.h"
 #include "parsers/logs/signatures.h"
@@ -44,6 +45,8 @@ static const struct import_format formats[] = {
 
     {"an ftrace text trace", text_looks_like_trace, .open = text_stream_open},
     {"a log with kills", kill_log_probe, .open = kill_log_open},
+    {"a log of ps, top or pidstat", sample_log_has_table, .open = sample_stream_open},
+    {"a copy of status, meminfo or smaps", sample_log_has_copy, .open = sample_stream_open},
     // A kill may come anywhere in a log, whatever its start looks like.
     {"a log", is_anything, .open = kill_log_open},
 };

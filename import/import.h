@@ -24,10 +24,12 @@ struct import {
     int damage; // that cost the end of a file, and is told after all has been played
 
     enum import_clock clock;
-    const char *clock_input; // the name of the first to use it
-    uint64_t boot_date_ns;   // 0 if unknown
-    uint64_t last_root_ns;   // NEVER_NS without a /proc
+    const char *clock_input;  // the name of the first to use it
+    uint64_t boot_date_ns;    // 0 if unknown
+    uint64_t last_root_ns;    // NEVER_NS without a /proc
+    uint64_t latest_known_ns; // of the roots and the kills
     struct kill_logs *kill_logs;
+    struct listed_set *lone_listed; // shared by the files that are one sample each
 };
 
 static inline uint64_t time_after(uint64_t ns, uint64_t step_ns)

@@ -3,12 +3,12 @@
 #include "base/input_limits.h"
 #include "import/dates.h"
 #include "import/formats.h"
+#include "import/listed.h"
 #include "parsers/logs/kill_splitter.h"
 #include "parsers/logs/pasted.h"
 #include "parsers/logs/signatures.h"
 
 #include <stdlib.h>
-#include <xxhash.h>
 
 // How many lines after one of a report are parsed although they hold no clue. Between the lines
 // that matter there may be a stack, a list for each CPU, and all that other programs log.
@@ -37,11 +37,6 @@ struct search {
     struct buffer clean;
     uint8_t clue_at[1 << CLUE_TABLE_BITS]; // for a hash, a bit for each offset in a clue
 };
-
-uint64_t kill_name_hash(struct slice name)
-{
-    return name.size > 0 ? XXH3_64bits(name.data, name.size) | 1 : 0;
-}
 
 static uint32_t hash_at(const char *bytes)
 {
@@ -118,7 +113,7 @@ static int keep(struct search *search, struct slice text)
         .killer = report.killer,
         .evidence = kill->evidence,
         .pid = has_victim ? kill->pid : report.asker_pid,
-        .name_hash = kill_name_hash(kill->name),
+        .name_hash = listed_name_hash(kill->name),
         .virt_bytes = kill->virt_bytes,
         .detail = report.task_count + (size_t)__builtin_popcount(report.memory_present) +
                   report.has_start + (report.cgroup.size > 0) + (report.limit_bytes >= 0),

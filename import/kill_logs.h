@@ -51,5 +51,3 @@ MUST_CHECK int kill_stream_open(struct import *import, struct import_stream **ou
 
 // An empty sample, which says that logs were searched.
 MUST_CHECK int kill_logs_play_nothing(struct import *import);
-
-uint64_t kill_name_hash(struct slice name);

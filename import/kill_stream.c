@@ -61,7 +61,7 @@ static int give_task(struct kill_stream *kills, const struct kill_report *report
                             task->values[row_columns[i].column] / (figure < ROW_VIRT ? 1 : 1024));
     }
     // Reports may be weeks apart, and a table has no start times to tell a reused pid by.
-    int result = listed_add(&kills->listing, row.pid, kill_name_hash(row.name) + kills->boots);
+    int result = listed_add(&kills->listing, row.pid, listed_name_hash(row.name) + kills->boots, 0);
     return result > 0 ? listed_give_row(kills->import, &row) : result;
 }
 
@@ -106,7 +106,8 @@ static int play_report(struct import_stream *stream, uint64_t watermark_ns)
     bool is_whole = report.scope == OOM_SCOPE_MACHINE && report.has_start &&
                     report.task_count > 0 && report.first.evidence != EVIDENCE_NONE;
     if (result == 0)
-        result = listed_commit(&kills->listing, import, frame, is_whole || is_new_boot);
+        result = listed_commit(&kills->listing, import, frame,
+                               is_whole || is_new_boot ? LISTED_ALL_GONE : LISTED_NONE_GONE);
     struct report_position position = {0};
     for (struct logged_kill kill; kill_report_next_kill(&report, &position, &kill);)
         listed_expect_end(&kills->listing, kill.pid);
@@ -143,6 +144,9 @@ int kill_stream_open(struct import *import, struct import_stream **out)
         .play_sample = play_report,
         .free = free_stream,
     };
+    if (logs->reports.count > 0)
+        import->latest_known_ns =
+            MAX(import->latest_known_ns, logs->reports.items[logs->reports.count - 1].start_ns);
     struct manifest *manifest = &import->manifest;
     if (logs->needs_page_size && manifest->page_bytes == 0) {
         manifest->page_bytes = logs->page_bytes;

@@ -2,10 +2,12 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <xxhash.h>
 
 struct listed_process {
     uint64_t sample; // the last that had it, from 1
     uint64_t identity;
+    int64_t rss_kb;
     bool is_ending;
 };
 
@@ -37,7 +39,12 @@ static int note_gone(struct listed_set *listing, enum file_kind kind, int32_t pi
     return LIST_PUSH(&listing->notes, (struct frame_note){NOTE_GONE, {kind, .pid = pid}, 0});
 }
 
-int listed_add(struct listed_set *listing, int32_t pid, uint64_t identity)
+uint64_t listed_name_hash(struct slice name)
+{
+    return name.size > 0 ? XXH3_64bits(name.data, name.size) | 1 : 0;
+}
+
+int listed_add(struct listed_set *listing, int32_t pid, uint64_t identity, int64_t rss_kb)
 {
     struct listed_process *listed =
         idmap_obtain(&listing->processes, (uint64_t)pid, sizeof *listed);
@@ -45,8 +52,8 @@ int listed_add(struct listed_set *listing, int32_t pid, uint64_t identity)
         return -ENOMEM;
     if (listed->sample > listing->samples)
         return 0;
-    bool is_other = listed->sample > 0 && listed->identity != identity;
-    *listed = (struct listed_process){listing->samples + 1, identity, false};
+    bool is_other = listed->identity && identity && listed->identity != identity;
+    *listed = (struct listed_process){listing->samples + 1, identity, rss_kb, false};
     int result = is_other ? note_gone(listing, FILE_PROCESS, pid) : 0;
     return result < 0 ? result : 1;
 }
@@ -65,10 +72,8 @@ static int print_text(struct buffer *bytes, const char *key, struct slice text)
     return result < 0 ? result : buffer_append(bytes, SLICE("\n"));
 }
 
-int listed_give_row(struct import *import, const struct process_row *row)
+int listed_print_row(struct buffer *bytes, const struct process_row *row)
 {
-    struct buffer *bytes = &import->bytes;
-    bytes->size = 0;
     int result = buffer_printf(bytes, "kthread %d\n", row->is_kthread);
     if (result == 0)
         result = print_text(bytes, "name", row->name);
@@ -80,6 +85,14 @@ int listed_give_row(struct import *import, const struct process_row *row)
         if (row->present & BIT(figure))
             result =
                 buffer_printf(bytes, "%s %" PRId64 "\n", figure_keys[figure], row->values[figure]);
+    return result;
+}
+
+int listed_give_row(struct import *import, const struct process_row *row)
+{
+    struct buffer *bytes = &import->bytes;
+    bytes->size = 0;
+    int result = listed_print_row(bytes, row);
     struct file_id id = {FILE_PROCESS_FIGURES, .pid = row->pid};
     return result < 0 ? result : import_give(import, &id, buffer_slice(bytes));
 }
@@ -108,12 +121,13 @@ static int give_machine(struct listed_set *listing, struct import *import)
 }
 
 int listed_commit(struct listed_set *listing, struct import *import, struct frame frame,
-                  bool is_whole)
+                  int64_t gone_from_kb)
 {
     listing->samples++;
     int result = give_machine(listing, import);
     IDMAP_FOR_EACH (struct listed_process, listed, &listing->processes) {
-        if (result < 0 || listed->sample == listing->samples || !(is_whole || listed->is_ending))
+        if (result < 0 || listed->sample == listing->samples ||
+            (listed->rss_kb < gone_from_kb && !listed->is_ending))
             continue;
         result = note_gone(listing, FILE_PROCESS, (int32_t)idmap_id(listed));
         idmap_remove(&listing->processes, listed);

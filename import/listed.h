@@ -19,7 +19,14 @@ void listed_done(struct listed_set *listing);
 
 // Counts `pid` as there in the open sample. Gives 1 the first time, and 0 after that. A pid that
 // comes with another `identity` than before is another process.
-MUST_CHECK int listed_add(struct listed_set *listing, int32_t pid, uint64_t identity);
+MUST_CHECK int listed_add(struct listed_set *listing, int32_t pid, uint64_t identity,
+                          int64_t rss_kb);
+
+// 0 without a name.
+uint64_t listed_name_hash(struct slice name);
+
+// Appends the row as a FILE_PROCESS_FIGURES.
+MUST_CHECK int listed_print_row(struct buffer *bytes, const struct process_row *row);
 
 // Gives the row as a file of the open frame.
 MUST_CHECK int listed_give_row(struct import *import, const struct process_row *row);
@@ -30,6 +37,9 @@ MUST_CHECK int listed_add_machine(struct listed_set *listing, const char *key, u
 // The process is gone in the next sample, unless that lists it.
 void listed_expect_end(struct listed_set *listing, int32_t pid);
 
-// With `is_whole`, every process that the sample does not list is gone.
+#define LISTED_ALL_GONE 0
+#define LISTED_NONE_GONE INT64_MAX
+
+// A process that the sample does not list is gone if its last RSS was `gone_from_kb` or more.
 MUST_CHECK int listed_commit(struct listed_set *listing, struct import *import, struct frame frame,
-                             bool is_whole);
+                             int64_t gone_from_kb);

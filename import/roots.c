@@ -197,7 +197,7 @@ static int collect(struct import *import, struct roots *roots)
         result = find_boot_date(import, &list[count - 1]);
     if (result < 0)
         return result;
-    import->last_root_ns = list[count - 1].time_ns;
+    import->latest_known_ns = import->last_root_ns = list[count - 1].time_ns;
     return import_use_clock(import, list->has_uptime ? CLOCK_OF_UPTIME : CLOCK_OF_DATES,
                             list->tree->input->name);
 }

@@ -20,10 +20,25 @@ static bool read_key(struct cursor *line, struct slice *key)
     return key->size > 0;
 }
 
+// Linux 2.4's meminfo, and Cygwin's, begins with the table that free(1) prints.
+static void skip_old_table(struct cursor *c)
+{
+    struct cursor ahead = *c;
+    struct cursor line;
+    if (!cursor_filled_line(&ahead, &line) || !cursor_literal(&line, SLICE("total:")))
+        return;
+    do
+        *c = ahead;
+    while (cursor_filled_line(&ahead, &line) &&
+           (cursor_literal(&line, SLICE("Mem:")) || cursor_literal(&line, SLICE("Swap:"))));
+}
+
 int keyed_value_next(struct slice input, size_t *offset, struct keyed_value *out,
                      struct parse_error *error)
 {
     struct cursor c = cursor_text(input, *offset);
+    if (*offset == 0)
+        skip_old_table(&c);
     for (struct cursor line; cursor_filled_line(&c, &line);) {
         struct keyed_value item;
         if (!read_key(&line, &item.key))

@@ -72,3 +72,21 @@ size_t pasted_line_clean(struct slice line, char *clean)
     }
     return size;
 }
+
+size_t terminal_line_clean(struct slice line, char *clean)
+{
+    struct cursor rest = cursor_of(line);
+    size_t size = 0;
+    while (!cursor_at_end(&rest)) {
+        int byte = cursor_peek(&rest);
+        if (byte == '\033' && (skip_escape(&rest) || scan_words(&rest, "\033(B")))
+            continue;
+        if (byte == 0xc2 && scan_words(&rest, "\xc2\xa0"))
+            byte = ' ';
+        else
+            cursor_skip(&rest, 1);
+        if (byte != 0)
+            clean[size++] = (char)byte;
+    }
+    return size;
+}

@@ -7,3 +7,6 @@
 // the kernel's lines where they have run together. `clean` has room for `line`, and the size
 // written is returned.
 size_t pasted_line_clean(struct slice line, char *clean);
+
+// The same for a table, whose text must stay as it is: only colours, zeros and no-break spaces.
+size_t terminal_line_clean(struct slice line, char *clean);

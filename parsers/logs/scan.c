@@ -40,6 +40,15 @@ bool scan_has(struct cursor c, const char *text)
     return scan_past(&c, text, &before);
 }
 
+bool scan_is_one_of(struct slice word, const char *words)
+{
+    struct cursor rest = cursor_of(slice_of(words));
+    for (struct slice one; cursor_word(&rest, &one); cursor_blanks(&rest))
+        if (slice_equals(one, word))
+            return true;
+    return false;
+}
+
 bool scan_pid(struct cursor *c, int32_t *pid)
 {
     uint64_t value;

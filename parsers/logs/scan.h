@@ -13,6 +13,9 @@ bool scan_past_last(struct cursor *c, const char *text, struct cursor *before);
 
 bool scan_has(struct cursor c, const char *text);
 
+// `words` has one blank between each two.
+bool scan_is_one_of(struct slice word, const char *words);
+
 bool scan_pid(struct cursor *c, int32_t *pid);
 
 // Perhaps blanks, then a number and kB, KB or kb. The number is small enough to be made bytes.

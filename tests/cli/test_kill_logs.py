@@ -1,0 +1,188 @@
+"""Kills in anybody's log, and files that are refused by name."""
+
+import gzip
+import json
+import lzma
+from typing import Any
+
+from support.archives import tar_of, zip_of
+from support.log_test import CHANGED_S, LogTest
+from support.made_logs import meminfo, oom_report, prefixed, status
+from support.program import values
+
+SYSLOG = "Mar  1 10:00:00 box kernel: "
+CHATTER = "Mar  1 09:00:00 box cron[5]: (root) CMD (true)\n"
+
+
+def kills(report: Any, *fields: str) -> list[tuple[Any, ...]]:
+    return [tuple(x[field] for field in fields or ("pid", "name")) for x in report["kills"]]
+
+
+class KernelTest(LogTest):
+    def test_every_prefix_gives_the_same_answer(self) -> None:
+        lines = oom_report(31, "a (b) c", "/pod")
+        entries = [
+            json.dumps(
+                {"__REALTIME_TIMESTAMP": "1772359200000000", "_TRANSPORT": "kernel", "MESSAGE": x}
+            )
+            for x in lines
+        ]
+        for log in [
+            prefixed("", lines),
+            prefixed("[  455.498827] ", lines),
+            prefixed("[  455.498827][ T20] ", lines, "\r\n"),
+            prefixed("<3>[  455.498827] ", lines),
+            prefixed("[So Mär  1 10:00:00 2026] ", lines),
+            prefixed("kern  :err   : [  455.498827] ", lines),
+            prefixed("3,77,455498827,-;", lines),
+            prefixed(SYSLOG, lines),
+            prefixed("2026-03-01T10:00:00.123456+01:00 box kernel: [  455.498827] ", lines),
+            prefixed("03-01 10:00:00.123     0     0 E kernel  : ", lines),
+            prefixed("03-01 10:00:00.123     0     0 E         : ", lines),
+            prefixed("03-01 10:00:00.123 W/        (    0): ", lines),
+            prefixed("> ", lines, "\n>\n"),
+            prefixed("\033[32m[  455.498827] \033[0m", lines),
+            prefixed("[  455.498827] ", lines, " "),
+            prefixed("[  455.498827] ", lines, "<br>").replace("  ", "&nbsp; "),
+            prefixed("", entries),
+            CHATTER * 5000 + prefixed(SYSLOG, lines, "\n" + CHATTER) + CHATTER * 5000,
+        ]:
+            with self.subTest(log[:60]):
+                report = self.report(log)
+                self.assertEqual(
+                    kills(report, "pid", "name", "cgroup", "limit_kb", "anon_kb"),
+                    [(31, "a (b) c", "/pod", 102400, 96000)],
+                )
+                sizes = {x["name"]: x["peak_rss_kb"] for x in report["processes"]}
+                self.assertEqual((sizes, self.warnings), ({"web": 6400, "a (b) c": 96000}, ""))
+
+    def test_the_page_size_is_worked_out(self) -> None:
+        for page_kb in 4, 16, 64:
+            lines = self.lines(prefixed(SYSLOG, oom_report(31, "hog", page_kb=page_kb)))
+            self.assertEqual(values(lines, 20, "mem.rss"), [6400 * 1024])
+            self.assertEqual(values(lines, None, "Shmem"), [64000 * 1024])
+
+    def test_several_kills_are_samples_and_a_copy_counts_once(self) -> None:
+        first = prefixed("Mar  1 10:00:00 box kernel: [  100.000000] ", oom_report(31, "hog"))
+        second = prefixed("Mar  1 10:05:00 box kernel: [  400.000000] ", oom_report(32, "hog"))
+        self.assertEqual(kills(self.report(first + second), "pid", "at_s"), [(31, 0), (32, 300)])
+        dmesg = self.write(prefixed("[  100.000000] ", oom_report(31, "hog")), "dmesg")
+        report = json.loads(self.output("report", "--json", self.write(second + first), dmesg))
+        self.assertEqual(kills(report, "pid", "at_s"), [(31, 0), (32, 300)])
+
+    def test_a_kill_alone_does_not_take_the_cgroup_before_it(self) -> None:
+        lines = oom_report(31, "hog", "/pod") + oom_report(32, "other")[-1:]
+        report = self.report(prefixed(SYSLOG, lines))
+        self.assertEqual(kills(report, "pid", "cgroup"), [(31, "/pod"), (32, None)])
+
+    def test_a_cut_report_gives_what_it_has(self) -> None:
+        lines = oom_report(31, "hog")
+        report = self.report(prefixed(SYSLOG, lines[:-2]))
+        self.assertEqual((kills(report), len(report["processes"])), ([], 2))
+        self.assertIn("cut off before naming a victim", self.warnings)
+        for start in range(len(lines)):
+            self.assertEqual(kills(self.report(prefixed(SYSLOG, lines[start:]))), [(31, "hog")])
+
+    def test_a_clue_is_found_at_any_offset(self) -> None:
+        kill = SYSLOG + oom_report(31, "hog")[-1].partition(", file-rss")[0] + "\n"
+        for padding in range(8):
+            log = CHATTER * 6000 + "x" * padding + "\n" + kill
+            self.assertEqual(kills(self.report(log)), [(31, "hog")])
+
+    def test_what_only_looks_like_a_kill_is_none(self) -> None:
+        for line in [
+            "box app[9]: " + oom_report(31, "hog")[-1],
+            "box systemd[1]: a.service: Killing process 31 (hog) with signal SIGKILL.",
+            "box earlyoom[9]: sending SIGTERM when mem avail <= 10.00% and swap free <= 10.00%",
+        ]:
+            self.assertEqual(kills(self.report(f"{CHATTER}Mar  1 10:00:00 {line}\n")), [])
+            self.assertIn("no kill", self.warnings)
+
+    def test_every_command_takes_it_packed_from_a_pipe(self) -> None:
+        log = prefixed(SYSLOG, oom_report(31, "hog")).encode()
+        for packed in log, gzip.compress(log), lzma.compress(log), zip_of([("dmesg.txt", log)]):
+            self.assertIn(b"hog", self.proctape("report", "-", input=packed).stdout)
+            self.proctape("check", "-", "--budget", "*:kills<=0", input=packed, status=1)
+            self.assertIn(b"hog", self.proctape("replay", "-", "-o", "-", input=packed).stdout)
+        self.output("check", self.write(CHATTER), "--budget", "*:kills<=0")
+
+    def test_damage_costs_only_what_follows_it(self) -> None:
+        log = prefixed(SYSLOG, oom_report(31, "hog")) + "".join(f"{i}\n" for i in range(99999))
+        cut = self.write(gzip.compress(log.encode())[:-999])
+        self.assertIn(b"hog", self.output("report", cut, status=3))
+        self.assertIn("cut short", self.warnings)
+
+
+class OtherKillersTest(LogTest):
+    def test_each_killer(self) -> None:
+        logcat = "03-01 10:00:00.123   400   400 I lowmemorykiller: "
+        earlyoom = "Mar  1 10:00:00 box earlyoom[9]: "
+        for killer, log in [
+            ("low_memory", logcat + "Kill 'a.b' (31), uid 1, oom_score_adj 900 to free 2048kB rss, 0kB swap; reason: low"),
+            ("low_memory", logcat + "Kill 'a.b' (31), uid 1, oom_adj 900 to free 2048kB"),
+            ("low_memory", f"{logcat}Killing 'a.b' (31), adj 900\n{logcat}   to free 2048kB because cache"),
+            ("earlyoom", earlyoom + 'sending SIGTERM to process 31 uid 0 "a.b": badness 9, VmRSS 2 MiB'),
+            ("earlyoom", earlyoom + "Killing process: a.b, pid: 31, badness: 9, VmRSS: 2 MiB"),
+        ]:  # fmt: skip
+            with self.subTest(log):
+                found = kills(self.report(log + "\n"), "killer", "pid", "name", "size_kb")
+                self.assertEqual(found, [(killer, 31, "a.b", 2048)])
+
+    def test_systemd_repeats_what_oomd_said(self) -> None:
+        log = (
+            "Mar  1 10:00:00 box systemd-oomd[9]: Killed /user.slice/a.scope due to memory pressure "
+            "for /user.slice being 70.00% > 50.00% for > 20s with reclaim activity\n"
+            "Mar  1 10:00:00 box systemd[1]: a.scope: systemd-oomd killed 3 process(es) in this unit.\n"
+        )
+        self.assertEqual(kills(self.report(log), "killer", "name"), [("oomd", "a.scope")])
+
+    def test_a_dry_run_is_no_kill(self) -> None:
+        lines = [
+            'sending SIGTERM to process 31 uid 0 "a": badness 9, VmRSS 2 MiB',
+            "dryrun, not actually sending any signal",
+        ]
+        self.assertEqual(
+            kills(self.report(prefixed("Mar  1 10:00:00 box earlyoom[9]: ", lines))), []
+        )
+
+
+class SosTest(LogTest):
+    def test_its_logs_are_read_with_its_proc(self) -> None:
+        lines = oom_report(31, "hog")
+        older = prefixed("Feb 27 10:00:00 box kernel: ", oom_report(30, "earlier"))
+        files = {
+            "proc/meminfo": meminfo(9).encode(),
+            "proc/stat": b"cpu  1 1 1 1\nbtime %d\n" % (CHANGED_S - 14 * 3600 - 100),
+            "proc/20/status": status(20, "web", 6400).encode(),
+            "sos_commands/kernel/dmesg": prefixed("[  100.000000] ", lines).encode(),
+            "sos_commands/logs/journalctl_--no-pager_--boot": prefixed(SYSLOG, lines).encode(),
+            "var/log/messages-20260228.gz": gzip.compress(older.encode()),
+            "usr/share/messages.txt.in": prefixed("", oom_report(99, "example")).encode(),
+        }
+        for path, content in files.items():
+            self.write(content, "sos/" + path)
+        report = json.loads(self.output("report", "--json", "sos"))
+        self.assertEqual(kills(report, "name", "at_s"), [("earlier", 0), ("hog", 2 * 86400)])
+        self.assertEqual((report["machine"]["total_kb"], self.warnings), (4000000, ""))
+        packed = self.report(tar_of([("sos/" + path, x) for path, x in files.items()], "xz"))
+        self.assertEqual(sorted(kills(packed)), [(30, "earlier"), (31, "hog")])
+
+
+class NeighboursTest(LogTest):
+    def test_each_is_refused_by_name_with_advice(self) -> None:
+        for start, words in [
+            (b"\n\x04\x40\x01\x50\x01" * 20, "Perfetto trace.*ui.perfetto.dev"),
+            (b"\xef\xbe\xed\xfe" + bytes(99), "atop log.*atop -r"),
+            (b"PERFILE2" + bytes(99), "perf.data.*perf report"),
+            (b"\x7fELF\2\1\1" + bytes(9) + b"\4\0" + bytes(99), "core file.*gdb"),
+            (b"JAVA PROFILE 1.0.2\0" + bytes(99), "heap dump"),
+            (b'{"snapshot":{"meta":{"node_fields":[]}}}', "heap dump"),
+            (b"LPKSHHRH" + bytes(99), "journal.*journalctl --file"),
+            (prefixed(SYSLOG, oom_report(31, "hog"), "\r").encode(), "CR-only.*tr "),
+            (CHATTER.encode("utf-16"), "UTF-16.*iconv"),
+            (b"Dear all,\nit is slow.\n", "taken for text"),
+            (bytes(range(256)), "taken for binary data"),
+        ]:
+            for content in start, gzip.compress(start):
+                with self.subTest(words):
+                    self.assertRegex(self.refusal(content), words)
