@@ -17,6 +17,7 @@ static void check_line(struct sample_scanner *scanner, struct slice raw)
 {
     char *clean = exact_copy(raw);
     REQUIRE(pasted_line_clean(raw, clean) <= raw.size);
+    REQUIRE(pasted_line_is_wrapped(raw) == pasted_line_is_wrapped(pasted_line_unquote(raw)));
     struct slice text = {clean, terminal_line_clean(raw, clean)};
     REQUIRE(text.size <= raw.size);
 

@@ -35,6 +35,7 @@ struct search {
     size_t reports;
     size_t cut_reports;
     struct buffer clean;
+    bool is_wrapped;                       // `clean` holds the start of a line
     uint8_t clue_at[1 << CLUE_TABLE_BITS]; // for a hash, a bit for each offset in a clue
 };
 
@@ -155,15 +156,25 @@ static int take_line(struct search *search, struct cursor text)
     return result < 0 ? result : buffer_append(&lane->text, SLICE("\n"));
 }
 
+// A line that was wrapped before its victim's name is joined with the next.
 static int take_pasted_line(struct search *search, struct slice pasted)
 {
     struct buffer *clean = &search->clean;
+    bool was_wrapped = search->is_wrapped;
     pasted.size = MIN(pasted.size, LIMIT_LOG_LINE_BYTES);
-    clean->size = 0;
-    int result = buffer_reserve(clean, pasted.size);
-    if (result == 0)
-        clean->size = pasted_line_clean(pasted, clean->data);
-    struct cursor lines = cursor_of(buffer_slice(clean));
+    if (was_wrapped)
+        pasted = pasted_line_unquote(pasted);
+    else
+        clean->size = 0;
+    int result = buffer_reserve(clean, pasted.size + 1);
+    if (result < 0)
+        return result;
+    if (was_wrapped)
+        clean->data[clean->size++] = ' ';
+    clean->size += pasted_line_clean(pasted, clean->data + clean->size);
+    search->is_wrapped = !was_wrapped && pasted_line_is_wrapped(buffer_slice(clean));
+    search->lines_to_parse += search->is_wrapped;
+    struct cursor lines = cursor_of(search->is_wrapped ? SLICE("") : buffer_slice(clean));
     for (struct cursor line; result == 0 && cursor_line(&lines, &line);)
         result = take_line(search, line);
     return result;

@@ -77,6 +77,9 @@ static int32_t owner_of_copy(const struct log_samples *samples)
 // Gives 1, and leaves the file open, if it belongs to the next sample.
 static int close_copy(struct log_samples *samples)
 {
+    // The first lines of a status tell nothing.
+    if (!samples->copy_has_size && samples->copy.pid == 0)
+        samples->copied.size = 0;
     if (samples->copied.size == 0)
         return 0;
     struct sample_part part = samples->copy;
@@ -100,6 +103,8 @@ static int take_copied(struct log_samples *samples, const struct sample_line *li
         samples->copy.pid = line->pid;
     if (line->file == COPIED_STATUS && slice_equals(line->key, SLICE("Name")))
         samples->copy.name_hash = listed_name_hash(line->text);
+    samples->copy_has_size &= !line->begins_file;
+    samples->copy_has_size |= slice_ends_with(line->text, SLICE(" kB"));
     samples->has_rss = true;
     int result = buffer_append(&samples->copied, line->key);
     if (result == 0 && line->key.size > 0)
@@ -286,6 +291,7 @@ int log_samples_next(struct log_samples *samples)
     int result = 0;
     while (result == 0) {
         if (!samples->has_line && (result = read_line(samples)) <= 0) {
+            sample->is_cut |= samples->copied.size > 0; // other files may have been to come
             result = result < 0 ? result : close_copy(samples);
             break;
         }

@@ -48,6 +48,7 @@ struct log_samples {
     struct idmap seen;    // the kinds of part that each pid has in this sample
     struct buffer copied; // the open file
     struct sample_part copy;
+    bool copy_has_size;
     bool has_rss;
     bool has_told_of_kill;
 

@@ -275,9 +275,28 @@ static void take_word(struct cursor *c, struct finder *finder)
         finder->date_may_follow = false;
 }
 
+// `logcat -v monotonic`: "   100.500   579   579 I"
+static void scan_logcat_uptime(struct cursor *c, struct log_time *time)
+{
+    struct cursor ahead = *c;
+    uint64_t seconds;
+    int32_t id;
+    cursor_blanks(&ahead);
+    if (!cursor_unsigned(&ahead, LEAST_EPOCH_S - 1, &seconds) || cursor_peek(&ahead) != '.')
+        return;
+    uint64_t fraction_ns = scan_fraction_ns(&ahead);
+    if (!cursor_blanks(&ahead) || !scan_pid(&ahead, &id) || !cursor_blanks(&ahead) ||
+        !scan_pid(&ahead, &id) || !cursor_blanks(&ahead))
+        return;
+    time->has_uptime = true;
+    time->uptime_ns = seconds * NS_PER_S + fraction_ns;
+    *c = ahead;
+}
+
 static struct finder find(struct cursor text)
 {
     struct finder finder = {0};
+    scan_logcat_uptime(&text, &finder.time);
     while (!cursor_at_end(&text)) {
         if (byte_is_digit((char)cursor_peek(&text)))
             take_number(&text, &finder);

@@ -73,6 +73,22 @@ size_t pasted_line_clean(struct slice line, char *clean)
     return size;
 }
 
+bool pasted_line_is_wrapped(struct slice line)
+{
+    while (line.size > 0 &&
+           (byte_is_digit(line.data[line.size - 1]) || byte_is_blank(line.data[line.size - 1])))
+        line.size--;
+    return slice_ends_with(line, SLICE("Killed process"));
+}
+
+struct slice pasted_line_unquote(struct slice line)
+{
+    struct cursor rest = cursor_of(line);
+    while (cursor_char(&rest, '>') || cursor_blanks(&rest))
+        continue;
+    return cursor_rest(&rest);
+}
+
 size_t terminal_line_clean(struct slice line, char *clean)
 {
     struct cursor rest = cursor_of(line);

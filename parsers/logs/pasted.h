@@ -8,5 +8,12 @@
 // written is returned.
 size_t pasted_line_clean(struct slice line, char *clean);
 
-// The same for a table, whose text must stay as it is: only colours, zeros and no-break spaces.
+// Whether it ends in "Killed process", with or without a pid.
+bool pasted_line_is_wrapped(struct slice line);
+
+// Without the marks by which mail quotes it.
+struct slice pasted_line_unquote(struct slice line);
+
+// As pasted_line_clean for a table, whose text must stay as it is: only colours, zeros and no-break
+// spaces.
 size_t terminal_line_clean(struct slice line, char *clean);

@@ -3,6 +3,7 @@
 import gzip
 import json
 import lzma
+import textwrap
 from typing import Any
 
 from support.archives import tar_of, zip_of
@@ -83,6 +84,12 @@ class KernelTest(LogTest):
         for start in range(len(lines)):
             self.assertEqual(kills(self.report(prefixed(SYSLOG, lines[start:]))), [(31, "hog")])
 
+    def test_a_line_that_mail_has_wrapped(self) -> None:
+        for width in range(66, 130, 7):
+            lines = textwrap.wrap(SYSLOG + oom_report(31, "hog")[-1], width, break_on_hyphens=False)
+            report = self.report(prefixed("> > ", lines))
+            self.assertEqual(kills(report, "pid", "name", "anon_kb"), [(31, "hog", 96000)])
+
     def test_a_clue_is_found_at_any_offset(self) -> None:
         kill = SYSLOG + oom_report(31, "hog")[-1].partition(", file-rss")[0] + "\n"
         for padding in range(8):
@@ -117,24 +124,32 @@ class OtherKillersTest(LogTest):
     def test_each_killer(self) -> None:
         logcat = "03-01 10:00:00.123   400   400 I lowmemorykiller: "
         earlyoom = "Mar  1 10:00:00 box earlyoom[9]: "
-        for killer, log in [
-            ("low_memory", logcat + "Kill 'a.b' (31), uid 1, oom_score_adj 900 to free 2048kB rss, 0kB swap; reason: low"),
-            ("low_memory", logcat + "Kill 'a.b' (31), uid 1, oom_adj 900 to free 2048kB"),
-            ("low_memory", f"{logcat}Killing 'a.b' (31), adj 900\n{logcat}   to free 2048kB because cache"),
-            ("earlyoom", earlyoom + 'sending SIGTERM to process 31 uid 0 "a.b": badness 9, VmRSS 2 MiB'),
-            ("earlyoom", earlyoom + "Killing process: a.b, pid: 31, badness: 9, VmRSS: 2 MiB"),
-        ]:  # fmt: skip
-            with self.subTest(log):
-                found = kills(self.report(log + "\n"), "killer", "pid", "name", "size_kb")
+        for prefix, text in [
+            (logcat, "Kill 'a.b' (31), uid 1, oom_score_adj 9 to free 2048kB rss, 0kB swap"),
+            (logcat, "Kill 'a.b' (31), uid 1, oom_adj 900 to free 2048kB; reason: low"),
+            (logcat, "Killing 'a.b' (31), adj 900\n   to free 2048kB because cache"),
+            (earlyoom, 'sending SIGTERM to process 31 uid 0 "a.b": badness 9, VmRSS 2 MiB'),
+            (earlyoom, "Killing process: a.b, pid: 31, badness: 9, VmRSS: 2 MiB"),
+        ]:
+            with self.subTest(text):
+                report = self.report(prefixed(prefix, text.split("\n")))
+                killer = "earlyoom" if prefix == earlyoom else "low_memory"
+                found = kills(report, "killer", "pid", "name", "size_kb")
                 self.assertEqual(found, [(killer, 31, "a.b", 2048)])
 
+    def test_logcat_may_count_from_the_boot(self) -> None:
+        line = "   {}.500   579   579 I lowmemorykiller: Kill 'a' ({}), uid 1, oom_adj 9\n"
+        report = self.report(line.format(100, 31) + line.format(250, 32))
+        self.assertEqual(kills(report, "pid", "at_s"), [(31, 0), (32, 150)])
+
     def test_systemd_repeats_what_oomd_said(self) -> None:
-        log = (
-            "Mar  1 10:00:00 box systemd-oomd[9]: Killed /user.slice/a.scope due to memory pressure "
-            "for /user.slice being 70.00% > 50.00% for > 20s with reclaim activity\n"
-            "Mar  1 10:00:00 box systemd[1]: a.scope: systemd-oomd killed 3 process(es) in this unit.\n"
-        )
-        self.assertEqual(kills(self.report(log), "killer", "name"), [("oomd", "a.scope")])
+        lines = [
+            "systemd-oomd[9]: Killed /user.slice/a.scope due to memory pressure for /user.slice "
+            "being 70.00% > 50.00% for > 20s with reclaim activity",
+            "systemd[1]: a.scope: systemd-oomd killed 3 process(es) in this unit.",
+        ]
+        report = self.report(prefixed("Mar  1 10:00:00 box ", lines))
+        self.assertEqual(kills(report, "killer", "name"), [("oomd", "a.scope")])
 
     def test_a_dry_run_is_no_kill(self) -> None:
         lines = [
