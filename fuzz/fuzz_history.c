@@ -1,12 +1,17 @@
 // The whole path, behind the checksums: the input is a script of what happens on a machine.
+#include "engine/sink_tee.h"
 #include "fuzz/every_output.h"
 #include "fuzz/harness.h"
 #include "fuzz/history_ledger.h"
+#include "fuzz/history_properties.h"
 #include "import/input.h"
 #include "snapshot/format/fields.h"
 #include "snapshot/write/writer.h"
 
+#include <xxhash.h>
+
 struct playing {
+    const char *boot_id; // NULL for none
     size_t first_frame;
     uint64_t shuffle_seed; // 0 leaves each frame's files in order
 };
@@ -34,7 +39,9 @@ static int play_files(const struct made_files *files, uint64_t *seed, struct fra
 
 static int play(const struct scenario *scenario, struct playing how, struct frame_consumer to)
 {
-    int result = to.manifest ? to.manifest(to.context, &scenario->manifest) : 0;
+    struct manifest manifest = scenario->manifest;
+    snprintf(manifest.boot_id, sizeof manifest.boot_id, "%s", how.boot_id ? how.boot_id : "");
+    int result = to.manifest ? to.manifest(to.context, &manifest) : 0;
     for (size_t i = how.first_frame; i < scenario->frame_count && result == 0; i++) {
         const struct made_frame *made = &scenario->frames[i];
         result = play_files(&made->files, &how.shuffle_seed, to);
@@ -128,13 +135,19 @@ static void require_same(const struct scenario *scenario, enum route route,
     outputs_free(other);
 }
 
-// This run has no sink but the trace, so it also shows that the others do not shape it.
-static void require_true_end(const struct scenario *scenario, struct slice whole_trace)
+static struct playing from_last_key_frame(const struct scenario *scenario)
 {
     struct playing how = {0};
     for (size_t i = 1; i < scenario->frame_count; i++)
         if (scenario->frames[i].frame.kind == FRAME_KEY && !scenario->frames[i].is_aborted)
             how.first_frame = i;
+    return how;
+}
+
+// This run has no sink but the trace, so it also shows that the others do not shape it.
+static void require_true_end(const struct scenario *scenario, struct slice whole_trace)
+{
+    struct playing how = from_last_key_frame(scenario);
     struct outputs *outputs = outputs_new(NULL);
     outputs_finish(outputs, play(scenario, how, outputs_consumer(outputs)));
     struct slice end = outputs_product(outputs, PRODUCT_TRACE);
@@ -142,17 +155,96 @@ static void require_true_end(const struct scenario *scenario, struct slice whole
     outputs_free(outputs);
 }
 
+// False if the input passed a limit.
+static bool audit_runs(const struct scenario *scenario, const struct playing *runs, size_t count,
+                       struct sink sink)
+{
+    struct failure failure = {0};
+    struct engine *engine = engine_new(sink, &failure);
+    REQUIRE(engine);
+    int result = 0;
+    for (size_t i = 0; i < count && result == 0; i++)
+        result = play(scenario, runs[i], engine_consumer(engine));
+    REQUIRE(result == 0 || result == -E2BIG);
+    REQUIRE(engine_stats(engine)->frames == 0 || engine_finish(engine) == 0);
+    engine_free(engine);
+    return result == 0;
+}
+
+static void check_window(const struct scenario *scenario, const struct history *whole)
+{
+    CLEANUP(audit_done) struct audit window = {0};
+    struct playing how = from_last_key_frame(scenario);
+    REQUIRE(audit_runs(scenario, &how, 1, audit_sink(&window)));
+    require_same_end(whole, &window.history);
+}
+
+// The same happens again in a second boot, with the same pids and times.
+static void check_reboot(const struct scenario *scenario, const struct history *one_boot)
+{
+    CLEANUP(audit_done) struct audit both = {0};
+    const struct playing boots[] = {{.boot_id = "first"}, {.boot_id = "second"}};
+    REQUIRE(audit_runs(scenario, boots, COUNT_OF(boots), audit_sink(&both)));
+    REQUIRE(both.history.reboots.count == one_boot->started);
+    require_same_end(&both.history, one_boot);
+}
+
+enum check {
+    CHECK_WINDOW,
+    CHECK_REBOOT,
+    CHECK_SYNTAX, // this one and those after it need every output
+    CHECK_SNAPSHOT,
+    CHECK_SHUFFLED,
+    CHECK_TRUE_END,
+    CHECK_COUNT
+};
+
+// A bit for each. Under a fuzzer they take turns, by the input's hash; a corpus gets them all.
+static uint64_t checks_for(struct slice script)
+{
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+    return BIT(XXH3_64bits(script.data, script.size) % (4 * CHECK_COUNT)) % BIT(CHECK_COUNT);
+#else
+    (void)script;
+    return BIT(CHECK_COUNT) - 1;
+#endif
+}
+
+static void check_history(const struct scenario *scenario, uint64_t checks)
+{
+    CLEANUP(audit_done) struct audit whole = {0};
+    struct ledger ledger = {.scenario = scenario};
+    struct sink_tee tee = {ledger_sink(&ledger), audit_sink(&whole)};
+    if (!audit_runs(scenario, &(struct playing){0}, 1, sink_tee(&tee)))
+        return;
+    if (checks & BIT(CHECK_WINDOW))
+        check_window(scenario, &whole.history);
+    if (checks & BIT(CHECK_REBOOT))
+        check_reboot(scenario, &whole.history);
+}
+
+static void check_outputs(const struct scenario *scenario, uint64_t checks)
+{
+    int result;
+    struct outputs *live = run(scenario, ROUTE_LIVE, &result);
+    if (checks & BIT(CHECK_SYNTAX))
+        outputs_check_syntax(live);
+    if (checks & BIT(CHECK_SNAPSHOT))
+        require_same(scenario, ROUTE_SNAPSHOT, live, result);
+    if (checks & BIT(CHECK_SHUFFLED))
+        require_same(scenario, ROUTE_SHUFFLED, live, result);
+    if (checks & BIT(CHECK_TRUE_END) && result == 0)
+        require_true_end(scenario, outputs_product(live, PRODUCT_TRACE));
+    outputs_free(live);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct scenario *scenario = scenario_new(fuzz_input(data, size));
-    int result;
-    struct outputs *live = run(scenario, ROUTE_LIVE, &result);
-    outputs_check_syntax(live);
-    require_same(scenario, ROUTE_SNAPSHOT, live, result);
-    require_same(scenario, ROUTE_SHUFFLED, live, result);
-    if (result == 0)
-        require_true_end(scenario, outputs_product(live, PRODUCT_TRACE));
-    outputs_free(live);
+    uint64_t checks = checks_for(fuzz_input(data, size));
+    check_history(scenario, checks);
+    if (checks >= BIT(CHECK_SYNTAX))
+        check_outputs(scenario, checks);
     scenario_free(scenario);
     return 0;
 }

@@ -1,5 +1,6 @@
 #include "fuzz/history_model.h"
 
+#include "fuzz/history_cgroups.h"
 #include "fuzz/history_script.h"
 #include "parsers/stat.h"
 
@@ -62,7 +63,8 @@ static void print_stat(struct buffer *out, const struct model_process *process, 
     bool memory = shows_memory(process, thread);
     APPEND(out, "%d (%s) %c %" PRIu64 " 1 1 0 -1 %u ", model_tid(process->pid, thread),
            process->name, state_letter(process, thread), figures[FIGURE_PPID] % 8,
-           process->state == MODEL_KTHREAD ? (unsigned)STAT_FLAG_KTHREAD : 0U);
+           (process->state == MODEL_KTHREAD ? (unsigned)STAT_FLAG_KTHREAD : 0U) |
+ (process->is_fork ? (unsigned)STAT_FLAG_FORKNOEXEC : 0U));
     APPEND(out, "%" PRIu64 " 7 %" PRIu64 " 9 %" PRIu64 " %" PRIu64 " 11 13 20 0 %u 0 %" PRIu64,
            figures[FIGURE_MINOR_FAULTS], figures[FIGURE_MAJOR_FAULTS], figures[FIGURE_USER_TICKS],
            figures[FIGURE_KERNEL_TICKS], thread_count(process),
@@ -195,6 +197,10 @@ void model_print(const struct model *model, const struct manifest *manifest,
     struct printer to = {manifest, files, NULL};
     if (manifest->machine)
         print_machine(to, used_kb, ticks);
+    if (manifest->machine && manifest->cgroups)
+        APPEND(file(to, FILE_VMSTAT, 0), "oom_kill %" PRIu64 "\n", model->kills);
+    if (manifest->cgroups)
+        model_print_cgroups(model, files);
     for (size_t i = 0; manifest->time_in_state && i < 2 * MODEL_POLICIES; i++)
         APPEND(file(to, FILE_CPU_FREQUENCIES, (int32_t)i), "%" PRIu32 " %" PRIu32 " \n",
                model_khz(model_policy(i)), model_khz(model_policy(i) + 1));

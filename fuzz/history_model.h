@@ -10,6 +10,7 @@
 #define MODEL_DESCRIPTORS 4
 #define MODEL_POLICIES 2
 #define MODEL_FREQUENCIES (2 * MODEL_POLICIES)
+#define MODEL_CGROUPS 2 // with files; a process is in that of its uid
 #define MODEL_NAME_SIZE 16
 
 // Up to this a figure fits every counter, in every unit.
@@ -62,6 +63,7 @@ struct model_process {
     enum model_state state;
     int32_t pid;
     bool is_unchecked; // the script went behind the model's back
+    bool is_fork;
     unsigned execs;
     char name[MODEL_NAME_SIZE];
     uint64_t figures[FIGURE_COUNT];
@@ -71,6 +73,9 @@ struct model_process {
 
 struct model {
     struct model_process processes[MODEL_PROCESSES];
+    uint64_t kills;
+    uint64_t cgroup_kills[MODEL_CGROUPS];
+    uint64_t log_records;
 };
 
 static inline int32_t model_tid(int32_t pid, size_t thread)

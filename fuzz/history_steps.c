@@ -1,5 +1,6 @@
 #include "fuzz/history_steps.h"
 
+#include "fuzz/history_cgroups.h"
 #include "fuzz/history_script.h"
 
 #define MAX_STEP_NS BIT(48) // so that no time can pass 2^63
@@ -50,6 +51,34 @@ static void step_birth(struct builder *builder, struct slice line)
     set_name(process, line);
 }
 
+// "PID PARENT"
+static void step_fork(struct builder *builder, struct slice line)
+{
+    struct model_process *child = end_process(builder, &line);
+    const struct model_process *parent = take_process(builder, &line);
+    if (parent->state != MODEL_RUNNING)
+        return;
+    int32_t pid = child->pid;
+    *child = *parent;
+    child->pid = pid;
+    child->is_fork = true;
+    child->figures[FIGURE_PPID] = (uint64_t)parent->pid;
+    child->figures[FIGURE_MINOR_FAULTS] = child->figures[FIGURE_MAJOR_FAULTS] = 0;
+    memset(child->threads, 0, sizeof child->threads);
+    child->threads[0].start_ticks = ++builder->births;
+}
+
+// "PID LOGGED". The process lives on until a step of death.
+static void step_kill(struct builder *builder, struct slice line)
+{
+    const struct model_process *victim = take_process(builder, &line);
+    struct buffer *log = NULL;
+    if (script_number(&line))
+        log = &made_files_obtain(&builder->tracer.pending, (struct file_id){.kind = FILE_KERNEL_LOG})
+                   ->bytes;
+    model_kill(&builder->model, victim, builder->now_ns, log);
+}
+
 static void step_zombie(struct builder *builder, struct slice line)
 {
     struct model_process *process = take_process(builder, &line);
@@ -67,6 +96,7 @@ static void step_exec(struct builder *builder, struct slice line)
 {
     struct model_process *process = take_process(builder, &line);
     process->execs++;
+    process->is_fork = false;
     memset(&process->threads[1], 0, sizeof process->threads - sizeof process->threads[0]);
     set_name(process, line);
 }
@@ -128,14 +158,14 @@ static struct made_file *take_file(struct builder *builder, struct slice *line)
     struct file_id id;
     if (!take_path(builder, line, &id) || !made_files_accept(&id))
         return NULL;
-    if (file_kinds[id.kind].scope == SCOPE_FTRACE)
+    if (file_kinds[id.kind].scope == SCOPE_FTRACE || file_kinds[id.kind].scope == SCOPE_LOG)
         return made_files_obtain(&builder->tracer.pending, id);
     struct made_file *file = made_files_obtain(&builder->overlay, id);
     file->bytes.size = 0;
     return file;
 }
 
-// "PATH TEXT". An ftrace file is added to, and is in the next frame only.
+// "PATH TEXT". A log or an ftrace file is added to, and is in the next frame only.
 static void step_write(struct builder *builder, struct slice line)
 {
     struct made_file *file = take_file(builder, &line);
@@ -165,6 +195,23 @@ static void step_note(struct builder *builder, struct slice line)
 static void step_pause(struct builder *builder, struct slice line)
 {
     builder->now_ns += script_number(&line) * NS_PER_US % MAX_STEP_NS;
+}
+
+// "CAUSE MICROSECONDS"
+static void step_gap(struct builder *builder, struct slice line)
+{
+    struct frame_note note = {.kind = NOTE_GAP, .value = script_number(&line) % GAP_RESTART};
+    REQUIRE(LIST_PUSH(&builder->notes, note) == 0);
+    step_pause(builder, line);
+}
+
+// "COUNT PID FIGURE AMOUNT": as many samples, each after that growth.
+static void step_series(struct builder *builder, struct slice line)
+{
+    for (uint64_t count = script_number(&line) % SCENARIO_MAX_FRAMES; count > 0; count--) {
+        step_grow(builder, line);
+        step_sample(builder, SLICE("delta"));
+    }
 }
 
 static void step_event(struct builder *builder, struct slice line)
@@ -202,6 +249,8 @@ static void step_manifest(struct builder *builder, struct slice line)
     manifest->ticks_per_s = HAS('1') ? 1 : 100;
     snprintf(manifest->maps, sizeof manifest->maps, "%s", HAS('p') ? "a*,p1" : "");
     snprintf(manifest->ftrace, sizeof manifest->ftrace, "%s", HAS('e') ? "memory,sched" : "");
+    manifest->cgroups = manifest->kernel_log = HAS('c');
+    manifest->trace_level = HAS('c') ? TRACE_LEVEL_NEWEST : 0;
     scenario->is_compressed = HAS('z');
 #undef HAS
     manifest->time_in_state_cache = script_number(&line) % 256 + 1;
@@ -218,6 +267,7 @@ static const struct {
     {"open", step_open},     {"pause", step_pause},       {"rename", step_rename},
     {"sample", step_sample}, {"thread", step_thread},     {"unlink", step_unlink},
     {"Lose", step_lose},     {"write", step_write},       {"zombie", step_zombie},
+{"fork", step_fork}, {"kill", step_kill}, {"Gap", step_gap}, {"Series", step_series},
 };
 
 void steps_run(struct builder *builder, struct slice script)
