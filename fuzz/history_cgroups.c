@@ -62,7 +62,8 @@ void model_print_cgroups(const struct model *model, struct made_files *files)
 
 static struct buffer *begin_record(struct model *model, uint64_t now_ns, struct buffer *log)
 {
-    APPEND(log, "3,%" PRIu64 ",%" PRIu64 ",-;", model->log_records++, (uint64_t)(now_ns / NS_PER_US));
+    APPEND(log, "3,%" PRIu64 ",%" PRIu64 ",-;", model->log_records++,
+           (uint64_t)(now_ns / NS_PER_US));
     return log;
 }
 
@@ -78,8 +79,8 @@ void model_kill(struct model *model, const struct model_process *victim, uint64_
     APPEND(begin_record(model, now_ns, log),
            "%s invoked oom-killer: gfp_mask=0xcc0(GFP_KERNEL), order=0, oom_score_adj=0\n",
            victim->name);
-    APPEND(begin_record(model, now_ns, log), "memory: usage %ukB, limit %ukB, failcnt 1\n", LIMIT_KB,
-           LIMIT_KB);
+    APPEND(begin_record(model, now_ns, log), "memory: usage %ukB, limit %ukB, failcnt 1\n",
+           LIMIT_KB, LIMIT_KB);
     APPEND(begin_record(model, now_ns, log),
            "oom-kill:constraint=CONSTRAINT_MEMCG,oom_memcg=/user/%" PRIu64
            ",task_memcg=/user/%" PRIu64 ",task=%s,pid=%d,uid=0\n",

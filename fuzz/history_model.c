@@ -64,7 +64,7 @@ static void print_stat(struct buffer *out, const struct model_process *process, 
     APPEND(out, "%d (%s) %c %" PRIu64 " 1 1 0 -1 %u ", model_tid(process->pid, thread),
            process->name, state_letter(process, thread), figures[FIGURE_PPID] % 8,
            (process->state == MODEL_KTHREAD ? (unsigned)STAT_FLAG_KTHREAD : 0U) |
- (process->is_fork ? (unsigned)STAT_FLAG_FORKNOEXEC : 0U));
+               (process->is_fork ? (unsigned)STAT_FLAG_FORKNOEXEC : 0U));
     APPEND(out, "%" PRIu64 " 7 %" PRIu64 " 9 %" PRIu64 " %" PRIu64 " 11 13 20 0 %u 0 %" PRIu64,
            figures[FIGURE_MINOR_FAULTS], figures[FIGURE_MAJOR_FAULTS], figures[FIGURE_USER_TICKS],
            figures[FIGURE_KERNEL_TICKS], thread_count(process),

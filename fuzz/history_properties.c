@@ -31,7 +31,8 @@ static void check_total(const struct history *history, const struct idmap *livin
         count++;
     }
     const struct subject *subject = &group->subject;
-    REQUIRE(subject_last(subject, METRIC_PROCESSES) + subject_last(subject, METRIC_ZOMBIES) <= count);
+    REQUIRE(subject_last(subject, METRIC_PROCESSES) + subject_last(subject, METRIC_ZOMBIES) <=
+            count);
     // A cgroup's own figure has more than processes in it.
     REQUIRE(group->has_files_now || subject_last(subject, METRIC_MEMORY) <= sum);
 }
@@ -135,7 +136,8 @@ void require_same_end(const struct history *whole, const struct history *part)
         const struct process_history *process = part->processes.list.items[i];
         if (!process->present)
             continue;
-        const struct process_history *same = process_index_owner(&whole->processes, process->pid, 0);
+        const struct process_history *same =
+            process_index_owner(&whole->processes, process->pid, 0);
         REQUIRE(same && same->present);
         if (subject_last(&process->subject, METRIC_RSS) > 0)
             require_same_figures(&same->subject, &process->subject);

@@ -74,8 +74,9 @@ static void step_kill(struct builder *builder, struct slice line)
     const struct model_process *victim = take_process(builder, &line);
     struct buffer *log = NULL;
     if (script_number(&line))
-        log = &made_files_obtain(&builder->tracer.pending, (struct file_id){.kind = FILE_KERNEL_LOG})
-                   ->bytes;
+        log =
+            &made_files_obtain(&builder->tracer.pending, (struct file_id){.kind = FILE_KERNEL_LOG})
+                 ->bytes;
     model_kill(&builder->model, victim, builder->now_ns, log);
 }
 
@@ -267,7 +268,8 @@ static const struct {
     {"open", step_open},     {"pause", step_pause},       {"rename", step_rename},
     {"sample", step_sample}, {"thread", step_thread},     {"unlink", step_unlink},
     {"Lose", step_lose},     {"write", step_write},       {"zombie", step_zombie},
-{"fork", step_fork}, {"kill", step_kill}, {"Gap", step_gap}, {"Series", step_series},
+    {"fork", step_fork},     {"kill", step_kill},         {"Gap", step_gap},
+    {"Series", step_series},
 };
 
 void steps_run(struct builder *builder, struct slice script)

@@ -180,6 +180,14 @@ int64_t group_shmem(const struct history *history, const struct group *group)
     return most > 0 ? MIN(shmem, most) : shmem;
 }
 
+// Logs and old kernels do not say which pages are shared, so a sum can pass all that there is.
+static int64_t within_machine(const struct history *history, int64_t bytes)
+{
+    const struct subject *machine = &history->machine.subject;
+    int64_t total = subject_last(machine, METRIC_LIMIT);
+    return total > 0 ? MIN(bytes, total + subject_last(machine, METRIC_SWAP_USED)) : bytes;
+}
+
 static int store_totals(const struct history *history, struct group *group, uint64_t ts_ns)
 {
     const struct totals *totals = &group->totals;
@@ -195,7 +203,8 @@ static int store_totals(const struct history *history, struct group *group, uint
          group->touched_bytes > 0 || group->has_files_now || group == &history->groups.all,
          group->touched_bytes},
         {METRIC_MEMORY, !group->has_files_now,
-         anon + totals_of(totals, PART_FILE) + group_shmem(history, group)},
+         within_machine(history,
+                        anon + totals_of(totals, PART_FILE) + group_shmem(history, group))},
         {METRIC_PRIVATE, !group->has_files_now, anon - totals_of(totals, PART_LAZY_FREE)},
     };
     int result = 0;

@@ -255,7 +255,7 @@ int membership_update_changed(struct history *history, const struct idmap *livin
     int result = 0;
     for (size_t i = 0; i < history->changed.count && result == 0; i++) {
         const struct changed_process *changed = &history->changed.items[i];
-        if (!changed->process->is_kthread)
+        if (!changed->process->is_kthread || changed->process->membership.is_linked)
             result = update(history, living, changed->process, changed->now);
     }
     for (size_t i = 0; i < history->zombie_parents.count && result == 0; i++) {

@@ -127,28 +127,50 @@ static void use_pss(const struct process_history *process, const struct process 
     usage->parts[PART_LAZY_FREE].own = MIN(anon, figure(now, METRIC_LAZY_FREE));
 }
 
+static void use_estimate(const struct process_history *process, const struct process *now,
+                         uint64_t page_bytes, struct usage *usage)
+{
+    const struct membership *member = &process->membership;
+    int64_t inherited = still_inherited(process, now, page_bytes);
+    usage->parts[PART_ANON].own = anon_of(process) - inherited;
+    usage->parts[PART_ANON].shared = inherited;
+    usage->parts[PART_ANON].pool = member->heap;
+    usage->parts[PART_FILE].shared = figure(now, METRIC_RSS_FILE);
+    usage->parts[PART_FILE].pool = program_of(process);
+    usage->parts[PART_SHMEM].shared = figure(now, METRIC_RSS_SHMEM);
+    usage->parts[PART_SHMEM].pool = member->family;
+}
+
+static void take_from(int64_t *left, int64_t *part)
+{
+    *part = MIN(*part, *left);
+    *left -= *part;
+}
+
+// Its figures were not all read at one moment, and need not add up.
+static void fit_into(int64_t bytes, struct usage *usage)
+{
+    for (enum part part = PART_ANON; part <= PART_SHMEM; part++) {
+        take_from(&bytes, &usage->parts[part].own);
+        take_from(&bytes, &usage->parts[part].shared);
+    }
+}
+
 struct usage sharing_usage(struct process_history *process, const struct process *now,
                            uint64_t page_bytes)
 {
-    struct membership *member = &process->membership;
     struct usage usage = {0};
     usage.parts[now->is_zombie ? PART_ZOMBIES : PART_PROCESSES].own = 1;
-    if (member->is_forked && !runs_fork(process, now))
+    if (process->membership.is_forked && !runs_fork(process, now))
         stand_alone(process);
-    if (figure(now, METRIC_RSS) == 0 && figure(now, METRIC_SMAPS_RSS) == 0 &&
-        figure(now, METRIC_SWAP) == 0)
+    int64_t bytes = figure(now, has(now, METRIC_RSS) ? METRIC_RSS : METRIC_SMAPS_RSS) +
+                    figure(now, has(now, METRIC_SWAP) ? METRIC_SWAP : METRIC_SMAPS_SWAP);
+    if (bytes == 0 || now->is_kthread)
         return usage;
-    if (has(now, METRIC_PSS)) {
+    if (has(now, METRIC_PSS))
         use_pss(process, now, &usage);
-        return usage;
-    }
-    int64_t inherited = still_inherited(process, now, page_bytes);
-    usage.parts[PART_ANON].own = anon_of(process) - inherited;
-    usage.parts[PART_ANON].shared = inherited;
-    usage.parts[PART_ANON].pool = member->heap;
-    usage.parts[PART_FILE].shared = figure(now, METRIC_RSS_FILE);
-    usage.parts[PART_FILE].pool = program_of(process);
-    usage.parts[PART_SHMEM].shared = figure(now, METRIC_RSS_SHMEM);
-    usage.parts[PART_SHMEM].pool = member->family;
+    else
+        use_estimate(process, now, page_bytes, &usage);
+    fit_into(bytes, &usage);
     return usage;
 }

@@ -137,7 +137,7 @@ static enum ruling rule_on_anon(const struct history *history, const struct grou
     if (leak->growth.amount < LEAST_SPREAD_BYTES || kind == SUBJECT_TREE)
         return IS_ANOTHERS;
     if (members.count == 0)
-        return group->process_count == 0 ? STANDS : IS_ANOTHERS;
+        return history->processes.list.count == 0 ? STANDS : IS_ANOTHERS;
     if (!explains((double)members.lasting_rise, MOST, leak) ||
         explains((double)members.top_rise, MUCH, leak))
         return IS_ANOTHERS;
@@ -319,11 +319,12 @@ int judge_group_alone(const struct history *history, struct group *group)
     return result;
 }
 
-// With a selection, what a cgroup holds may be that of processes which were left out.
+// With a selection or in a PID namespace, what a cgroup holds may be that of processes which were
+// left out.
 static void drop_what_may_be_others(const struct history *history, struct group *group)
 {
-    if (!history->manifest.selection[0] || !group->has_own_figures ||
-        group->subject.verdict.leaks.count == 0)
+    bool sees_all = !history->manifest.selection[0] && !history->manifest.inner_pid_namespace;
+    if (sees_all || !group->has_own_figures || group->subject.verdict.leaks.count == 0)
         return;
     for (size_t i = 0; i < group->members.count; i++)
         if (group->members.items[i]->cgroup == group)

@@ -7,6 +7,7 @@
 // Shares of the limit or of the machine's memory.
 #define SHORT_SHARE 0.7     // with this much in use, a kill may be for want of it
 #define CULPABLE_SHARE 0.15 // growth by this much has a part in that kill
+#define FLOOD_SHARE 0.3     // and by this much, whatever its shape
 #define MACHINE_LEAST_SHARE 0.005
 #define MACHINE_LEAST_AT_MOST (128.0 * MIB)
 
@@ -106,6 +107,36 @@ static uint64_t worst_kill_ns(const struct history *history, const struct subjec
     return worst_ns;
 }
 
+// Memory that no process holds can fill a machine in too few samples to show a trend.
+static bool floods(const struct history *history, const struct subject *subject, enum metric metric,
+                   struct excerpt excerpt, struct growth *growth)
+{
+    bool is_vessel = subject->kind == SUBJECT_CGROUP || subject->kind == SUBJECT_MACHINE;
+    if (!is_vessel || metric == METRIC_PRIVATE || !metric_is_bytes(metric))
+        return false;
+    uint64_t interval_ns =
+        time_span_time_ns((struct time_span){0}, time_span_interval_s(history->span));
+    size_t gap = timeline_gap_after(&history->timeline, excerpt.to_ns);
+    if (gap > 0)
+        excerpt.from_ns = MAX(excerpt.from_ns, history->timeline.gaps.items[gap - 1].to_ns);
+    uint64_t from_ns = excerpt.to_ns;
+    int64_t high = series_high(excerpt.series, time_since(interval_ns, from_ns), from_ns);
+    int64_t low = high;
+    for (size_t back = 1; back <= TREND_MIN_SAMPLES; back++) {
+        uint64_t ts_ns = MAX(excerpt.from_ns, time_since(back * interval_ns, excerpt.to_ns));
+        if (series_at(excerpt.series, ts_ns) < low) {
+            low = series_at(excerpt.series, ts_ns);
+            from_ns = ts_ns;
+        }
+    }
+    double room = (double)room_that_ran_out(history, subject, excerpt.to_ns);
+    if (from_ns == excerpt.to_ns || (double)(high - low) < room * FLOOD_SHARE)
+        return false;
+    *growth = (struct growth){from_ns, excerpt.to_ns, high - low,
+                              (double)(high - low) / seconds_of(excerpt.to_ns - from_ns)};
+    return true;
+}
+
 // Growth that ended in a kill counts even if it was brief, or was freed afterwards.
 static bool grows_to_a_kill(const struct history *history, const struct subject *subject,
                             enum metric metric, int64_t least, struct growth *growth)
@@ -127,11 +158,12 @@ static bool grows_to_a_kill(const struct history *history, const struct subject 
     excerpt.to_ns = MIN(excerpt.to_ns, kill_ns);
     for (uint64_t length_ns = time_since(excerpt.from_ns, excerpt.to_ns); length_ns >= NS_PER_S / 2;
          length_ns /= SHORTER_BY) {
-        excerpt.from_ns = excerpt.to_ns - length_ns;
-        if (excerpt_find_growth(excerpt, least, growth))
+        struct excerpt last = excerpt;
+        last.from_ns = excerpt.to_ns - length_ns;
+        if (excerpt_find_growth(last, least, growth))
             return true;
     }
-    return false;
+    return excerpt.from_ns < excerpt.to_ns && floods(history, subject, metric, excerpt, growth);
 }
 
 static bool can_leak(const struct subject *subject, enum metric metric)

@@ -54,6 +54,19 @@ SCENE(pss_stands_in_place_of_the_estimate)
     assert_int_equal(peak_of(history, SUBJECT_NAME, "job"), MIB_OF(27));
 }
 
+SCENE(a_total_passes_neither_its_parts_nor_the_machine)
+{
+    for (int32_t pid = 10; pid < 13; pid++) {
+        stage_set(stage_add(stage, pid, "unsplit"), METRIC_RSS, 900 * MIB);
+        stage_set(scene_start(stage, 10 + pid, 1, "torn", (struct memory){.anon = MIB_OF(9)}),
+                  METRIC_RSS, 2 * MIB);
+    }
+    stage_sample(stage);
+    stage_finish(stage);
+    assert_int_equal(peak_of(history, SUBJECT_NAME, "unsplit"), GIB);
+    assert_int_equal(peak_of(history, SUBJECT_NAME, "torn"), MIB_OF(6));
+}
+
 SCENE(a_peak_is_of_one_moment)
 {
     for (int32_t pid = 10; pid < 20; pid++) {
@@ -170,6 +183,7 @@ int main(void)
         cmocka_unit_test(forks_count_what_they_inherited_once_and_what_they_copied_each),
         cmocka_unit_test(programs_started_apart_share_only_their_files),
         cmocka_unit_test(pss_stands_in_place_of_the_estimate),
+        cmocka_unit_test(a_total_passes_neither_its_parts_nor_the_machine),
         cmocka_unit_test(a_peak_is_of_one_moment),
         cmocka_unit_test(a_move_between_cgroups_leaves_their_parent_as_it_was),
         cmocka_unit_test(a_cgroups_own_files_give_its_total_its_limit_and_its_stalls),

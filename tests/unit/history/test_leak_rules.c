@@ -198,6 +198,33 @@ SCENE(a_file_in_tmpfs_is_found_by_its_mount_and_its_cgroup)
     assert_slice_equal(first_leak(&history->machine.subject)->mount, SLICE("/mnt"));
 }
 
+SCENE(tmpfs_that_fills_the_machine_in_a_few_samples_counts_if_a_kill_follows)
+{
+    struct process *victim = scene_start(stage, 10, 1, "database", small);
+    for (int32_t i = 0; i < SAMPLES; i++, stage_sample(stage)) {
+        int64_t bytes = MIB_OF(i > 20 && i < 25 ? 200 * (i - 20) : 0);
+        stage_set_machine(stage, METRIC_MACHINE_SHMEM, bytes);
+        stage_set_used(stage, (uint64_t)(MIB_OF(200) + bytes));
+        if (i == 24) {
+            stage_count_oom_kill(stage);
+            stage_remove(stage, victim);
+        }
+    }
+    stage_finish(stage);
+    assert_told(history, "machine: shmem");
+    assert_int_equal(first_leak(&history->machine.subject)->growth.amount, MIB_OF(800));
+    assert_float_equal(first_leak(&history->machine.subject)->growth.per_s, 200 * MIB, MIB);
+}
+
+SCENE(the_heap_of_a_cgroup_whose_processes_were_not_seen_is_not_judged)
+{
+    stage_move(scene_start(stage, 10, 1, "api", small), "/mine");
+    for (int32_t i = 0; i < SAMPLES; i++, stage_sample(stage))
+        charge(stage, "/theirs", METRIC_CGROUP_ANON, MIB_OF(i));
+    stage_finish(stage);
+    assert_told(history, "");
+}
+
 SCENE(unread_sockets_are_told_of_their_cgroup_though_the_machine_counts_more)
 {
     stage_move(scene_start(stage, 10, 1, "gateway", small), "/gateway");
@@ -353,6 +380,8 @@ int main(void)
         cmocka_unit_test(lazily_freed_pages_are_no_leak_by_smaps_or_by_the_cgroup),
         cmocka_unit_test(pages_that_a_fork_copies_are_no_leak),
         cmocka_unit_test(a_file_in_tmpfs_is_found_by_its_mount_and_its_cgroup),
+        cmocka_unit_test(tmpfs_that_fills_the_machine_in_a_few_samples_counts_if_a_kill_follows),
+        cmocka_unit_test(the_heap_of_a_cgroup_whose_processes_were_not_seen_is_not_judged),
         cmocka_unit_test(unread_sockets_are_told_of_their_cgroup_though_the_machine_counts_more),
         cmocka_unit_test(the_kernels_growth_is_the_machines_unless_a_process_causes_it),
         cmocka_unit_test(gpu_and_dma_heap_events_reach_a_verdict),
