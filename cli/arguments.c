@@ -18,7 +18,7 @@
 static const struct option_spec input_options[] = {
     {"from", 0, "TIME", "begin here: 90s, -10m, 03:12, '2026-12-26 03:12', kill-5m, peak"},
     {"to", 0, "TIME", "end here"},
-    {"at", 0, "TIME", "only the last sample at or before TIME"},
+    {"at", 0, "TIME", "only the last sample at or before TIME: 90s, -10m, 03:12, kill, peak"},
     {"pid", 0, "PID", "only this process; may be repeated"},
     {"name", 0, "GLOB", "only processes of this name; may be repeated"},
     {"cgroup", 0, "PATH", "only processes in or below this cgroup; may be repeated"},

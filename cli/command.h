@@ -9,6 +9,11 @@ enum exit_status {
     EXIT_NO = 1, // the answer is no
     EXIT_USAGE = 2,
     EXIT_IO = 3, // an input or output failed
+
+    // Of a COMMAND, as in a shell.
+    EXIT_CANNOT_RUN = 126,
+    EXIT_NOT_FOUND = 127,
+    EXIT_SIGNAL_BASE = 128,
 };
 
 struct option_spec {
@@ -39,4 +44,5 @@ extern const struct command report_command;
 extern const struct command diff_command;
 extern const struct command check_command;
 extern const struct command extract_command;
+extern const struct command exec_command;
 extern const struct command parse_command;

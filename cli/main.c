@@ -9,7 +9,7 @@
 
 static const struct command *const commands[] = {
     &record_command, &replay_command,  &report_command, &diff_command,
-    &check_command,  &extract_command, &parse_command,
+    &check_command,  &extract_command, &exec_command,   &parse_command,
 };
 
 static void print_overview(FILE *out)

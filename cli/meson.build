@@ -2,6 +2,9 @@ cli_sources = files(
   'arguments.c', 'check.c', 'diff.c', 'extract.c', 'losses.c', 'message.c', 'output_file.c',
   'parse.c', 'playback.c', 'read_history.c', 'replay.c', 'report.c', 'suggest.c', 'terminal.c',
   'trace_checksum.c', 'window_options.c',
+  'read_moment.c',
+  'exec/exec.c', 'exec/namespaces.c', 'exec/own_pids.c', 'exec/proc_mount.c',
+  'exec/supervisor.c',
   'record/child.c', 'record/destinations.c', 'record/plan.c', 'record/record.c',
   'record/recorder.c', 'record/waiter.c',
 )

@@ -8,13 +8,23 @@ void window_options_done(struct window_options *options)
     filter_done(&options->filter);
 }
 
-const char *window_options_given(const struct arguments *arguments)
+static const char *first_given(const struct arguments *arguments, const char *const names[3])
 {
-    static const char *const names[] = {"from", "to", "at", "pid", "name", "cgroup"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
+    for (size_t i = 0; i < 3; i++)
         if (arguments_has(arguments, names[i]))
             return names[i];
     return NULL;
+}
+
+const char *window_options_filter_given(const struct arguments *arguments)
+{
+    return first_given(arguments, (const char *[]){"pid", "name", "cgroup"});
+}
+
+const char *window_options_given(const struct arguments *arguments)
+{
+    const char *name = first_given(arguments, (const char *[]){"from", "to", "at"});
+    return name ? name : window_options_filter_given(arguments);
 }
 
 static bool read_time(const struct arguments *arguments, const char *name, struct given_time *time)

@@ -18,3 +18,4 @@ MUST_CHECK int window_options_read(const struct arguments *arguments,
 
 // The name of one that was given, or NULL.
 const char *window_options_given(const struct arguments *arguments);
+const char *window_options_filter_given(const struct arguments *arguments);

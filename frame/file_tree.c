@@ -206,6 +206,14 @@ const struct standing_file *file_tree_find(const struct file_tree *tree, const s
     return file && !file->is_note ? file : NULL;
 }
 
+void file_tree_keep_processes(struct file_tree *tree, const struct idmap *pids)
+{
+    IDMAP_FOR_EACH (struct idmap, group, &tree->standing)
+        if (idmap_id(group) <= INT32_MAX && !idmap_find(pids, idmap_id(group)))
+            remove_at(tree,
+                      (struct file_id){.kind = FILE_PROCESS, .pid = (int32_t)idmap_id(group)});
+}
+
 void file_tree_drop_streams(struct file_tree *tree)
 {
     static const enum file_scope scopes[] = {SCOPE_FTRACE, SCOPE_LOG};

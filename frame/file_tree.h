@@ -37,6 +37,9 @@ MUST_CHECK int file_tree_visit(const struct file_tree *tree,
 // NULL if it does not stand.
 const struct standing_file *file_tree_find(const struct file_tree *tree, const struct file_id *id);
 
+// Drops the files of every process whose pid is not in the map.
+void file_tree_keep_processes(struct file_tree *tree, const struct idmap *pids);
+
 void file_tree_drop_streams(struct file_tree *tree);
 
 // Starts zeroed.

@@ -244,9 +244,11 @@ int inputs_rehearse(struct inputs *inputs, const struct manifest *boot, uint64_t
     if (result == 0)
         result = inputs_play(inputs, consumer);
     inputs->reading.options = inputs->reader.reading.options = options;
+    if (result < 0 && !read_error_repeats(result))
+        return result;
     if (!had_failure)
         message[0] = '\0';
-    return result == -ENOMEM ? result : reader_seek(&inputs->reader, NULL, 0);
+    return reader_seek(&inputs->reader, NULL, 0);
 }
 
 int input_read(const char *const *paths, size_t count, const struct input_options *options,

@@ -32,7 +32,7 @@ bool inputs_can_reread(const struct inputs *inputs);
 MUST_CHECK int inputs_play(struct inputs *inputs, const struct frame_consumer *consumer);
 
 // Plays in silence, for a look ahead, and leaves the inputs at their start. Snapshots begin as
-// after reader_seek. It ends at the first error, of which only a lack of memory is given.
+// after reader_seek. It ends at the first error, and gives it unless read_error_repeats.
 MUST_CHECK int inputs_rehearse(struct inputs *inputs, const struct manifest *boot, uint64_t ts_ns,
                                const struct frame_consumer *consumer);
 

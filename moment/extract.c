@@ -1,7 +1,10 @@
 #include "moment/extract.h"
 
 #include "base/io.h"
-#include "frame/file_tree.h"
+#include "frame/commits.h"
+#include "frame/tee.h"
+#include "moment/moment.h"
+#include "moment/new_file.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -9,16 +12,15 @@
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #define STOP_READING (-ECANCELED)
 #define MOST_RANGES_LISTED_BYTES 512
 
-static const char *const top_folders[] = {"proc", "sys"};
-
 struct search {
     uint64_t wanted;
     bool found;
-    struct file_tree tree;
+    struct moment moment;
     // The frames that were passed: those in `ranges`, then `first` up to `next`.
     struct buffer ranges;
     uint64_t first;
@@ -27,7 +29,7 @@ struct search {
 
 static void search_done(struct search *search)
 {
-    file_tree_done(&search->tree);
+    moment_done(&search->moment);
     buffer_done(&search->ranges);
 }
 
@@ -39,23 +41,11 @@ static int note_range(struct search *search)
                          search->ranges.size ? ", " : "frames ", search->first, search->next - 1);
 }
 
-static int take_manifest(void *context, const struct manifest *manifest)
-{
-    (void)context;
-    (void)manifest;
-    return 0;
-}
-
-static int take_file(void *context, const struct file_id *id, struct slice bytes)
-{
-    return file_tree_add(&((struct search *)context)->tree, id, bytes);
-}
-
 static int commit_frame(void *context, const struct frame *frame)
 {
     struct search *search = context;
-    int result = file_tree_commit(&search->tree, frame);
-    if (result == 0 && frame->number != search->next) {
+    int result = 0;
+    if (frame->number != search->next) {
         result = note_range(search);
         search->first = frame->number;
     }
@@ -64,94 +54,97 @@ static int commit_frame(void *context, const struct frame *frame)
     return search->found ? STOP_READING : result;
 }
 
-static void abort_frame(void *context)
-{
-    file_tree_abort(&((struct search *)context)->tree);
-}
-
 struct destination {
     const char *name;
     struct failure *failure;
     int fd;
-    bool owns[COUNT_OF(top_folders)];
+    struct idmap claimed; // the top folders that we made, by the hash of their name
     uint64_t files;
 };
 
-// Makes each folder that comes before a slash.
-static int make_folders(int base, char *path, mode_t mode)
+static int refuse_old_folder(const char *folder, struct slice top, struct failure *failure)
 {
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        int result = mkdirat(base, path, mode);
-        *slash = '/';
-        if (result < 0 && errno != EEXIST)
-            return -errno;
-    }
-    return 0;
+    char path[PATH_MAX];
+    struct stat status;
+    snprintf(path, sizeof path, "%s/%.*s", folder, (int)top.size, top.data);
+    if (lstat(path, &status) < 0)
+        return 0;
+    return failure_set(failure, -EEXIST,
+                       "%s exists, and two trees must not mix; remove it or choose another folder",
+                       path);
+}
+
+static int refuse_old_tree(const char *folder, struct failure *failure)
+{
+    int result = refuse_old_folder(folder, SLICE("proc"), failure);
+    return result < 0 ? result : refuse_old_folder(folder, SLICE("sys"), failure);
+}
+
+static struct slice top_folder_of(const struct standing_file *file)
+{
+    return (struct slice){file->path, strcspn(file->path, "/")};
+}
+
+static int check_file(void *context, const struct standing_file *file)
+{
+    const struct destination *destination = context;
+    return slice_equals(top_folder_of(file), SLICE("proc"))
+               ? 0
+               : refuse_old_folder(destination->name, top_folder_of(file), destination->failure);
 }
 
 // Below a folder that we have just made, and that only we can enter, there is no link to follow.
-static int claim_top_folder(struct destination *destination, const char *path)
+static int claim_top_folder(struct destination *destination, struct slice top)
 {
-    size_t index = !slice_starts_with(slice_of(path), SLICE(PROC_FOLDER));
-    if (!destination->owns[index] && mkdirat(destination->fd, top_folders[index], 0700) < 0)
+    char name[FILE_PATH_SIZE];
+    snprintf(name, sizeof name, "%.*s", (int)top.size, top.data);
+    uint64_t key = XXH3_64bits(top.data, top.size);
+    if (idmap_find(&destination->claimed, key))
+        return 0;
+    if (mkdirat(destination->fd, name, 0700) < 0)
         return -errno;
-    destination->owns[index] = true;
-    return 0;
-}
-
-static int create_file(struct destination *destination, const struct standing_file *file)
-{
-    const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
-    int result = claim_top_folder(destination, file->path);
-    if (result < 0 || (result = make_folders(destination->fd, file->path, 0700)) < 0)
-        return result;
-    int fd = openat(destination->fd, file->path, flags, 0600);
-    if (fd < 0)
-        return -errno;
-    result = fd_write_all(fd, buffer_slice(&file->bytes));
-    return close(fd) < 0 && result == 0 ? -errno : result;
+    return idmap_obtain(&destination->claimed, key, 1) ? 0 : -ENOMEM;
 }
 
 static int write_file(void *context, const struct standing_file *file)
 {
     struct destination *destination = context;
     destination->files++;
-    int result = create_file(destination, file);
+    int result = claim_top_folder(destination, top_folder_of(file));
+    if (result == 0)
+        result = new_file_at(destination->fd, file->path, buffer_slice(&file->bytes), 0600);
     return result < 0 ? failure_set_errno(destination->failure, result, "cannot write %s/%s",
                                           destination->name, file->path)
                       : 0;
 }
 
-static int refuse_old_files(const char *folder, struct failure *failure)
-{
-    for (size_t i = 0; i < COUNT_OF(top_folders); i++) {
-        char path[PATH_MAX];
-        struct stat status;
-        snprintf(path, sizeof path, "%s/%s", folder, top_folders[i]);
-        if (lstat(path, &status) == 0)
-            return failure_set(failure, -EEXIST,
-                               "%s exists, and two trees must not mix; remove it or choose another "
-                               "folder",
-                               path);
-    }
-    return 0;
-}
-
-static int write_tree(const struct file_tree *tree, const char *folder, struct failure *failure,
-                      uint64_t *files_written)
+static int open_folder(const char *folder)
 {
     CLEANUP(buffer_done) struct buffer path = {0};
     int result = buffer_printf(&path, "%s/", folder);
     if (result == 0)
-        result = make_folders(AT_FDCWD, path.data, 0777);
-    CLEANUP(fd_close)
-    int fd = result < 0 ? result : open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+        result = new_folders_at(AT_FDCWD, path.data, 0777);
+    if (result < 0)
+        return result;
+    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return fd < 0 ? -errno : fd;
+}
+
+int extract_tree(const struct file_tree *tree, const char *folder, struct failure *failure,
+                 uint64_t *files_written)
+{
+    struct destination destination = {.name = folder, .failure = failure};
+    int result = refuse_old_tree(folder, failure);
+    if (result == 0)
+        result = file_tree_visit(tree, check_file, &destination);
+    if (result < 0)
+        return result;
+    CLEANUP(fd_close) int fd = open_folder(folder);
     if (fd < 0)
-        return failure_set_errno(failure, result < 0 ? result : -errno, "cannot write to %s",
-                                 folder);
-    struct destination destination = {.name = folder, .failure = failure, .fd = fd};
+        return failure_set_errno(failure, fd, "cannot write to %s", folder);
+    destination.fd = fd;
     result = file_tree_visit(tree, write_file, &destination);
+    idmap_clear(&destination.claimed, NULL);
     *files_written = destination.files;
     return result;
 }
@@ -161,16 +154,19 @@ int extract_frame(const char *const *paths, size_t count, const struct input_opt
                   uint64_t *files_written)
 {
     CLEANUP(search_done) struct search search = {.wanted = frame};
-    struct frame_consumer consumer = {take_manifest, take_file, commit_frame, abort_frame, &search};
+    struct frame_tee tee = {0};
+    frame_tee_add(&tee, moment_consumer(&search.moment));
+    frame_tee_add(&tee, frame_consumer_of_commits(commit_frame, &search));
+    struct frame_consumer consumer = frame_tee_consumer(&tee);
     struct input_options snapshots_only = *options;
     snapshots_only.snapshots_only = true;
     // Damage that lies after the frame is no failure here.
     struct failure reading = {0};
-    int result = refuse_old_files(folder, failure);
+    int result = refuse_old_tree(folder, failure);
     if (result == 0)
         result = input_read(paths, count, &snapshots_only, &consumer, &reading);
     if (search.found)
-        return write_tree(&search.tree, folder, failure, files_written);
+        return extract_tree(&search.moment.tree, folder, failure, files_written);
     if (result < 0)
         return failure_set(failure, result, "%s", reading.message);
     result = note_range(&search);

@@ -11,9 +11,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define EXIT_CANNOT_RUN 126
-#define EXIT_NOT_FOUND 127
-#define EXIT_SIGNAL_BASE 128
 #define PATIENCE_NS (2 * NS_PER_S)
 #define OUTCOME_WAIT_NS (500 * NS_PER_MS) // the snapshot is not closed meanwhile
 #define EXEC_RSS_KB 1024                  // what a copy of us can still touch on its way to exec

@@ -27,3 +27,9 @@ struct gathering read_context_gathering(const struct read_context *reading, stru
     return (struct gathering){reading->rules, spool, name, reading->options->warn,
                               reading->options->context};
 }
+
+bool read_error_repeats(int error)
+{
+    return error == -EBADMSG || error == -EINVAL || error == -EFBIG || error == -E2BIG ||
+           error == -ENOTSUP || error == -ECANCELED || error == ERROR_CUT;
+}

@@ -29,6 +29,10 @@ struct read_context {
 PRINTF_LIKE(2, 3)
 void read_context_warn(const struct read_context *reading, const char *format, ...);
 
+// Whether reading ended because of what the input holds, or because a consumer had enough. Such an
+// end comes again at the same place, so a look ahead can leave it to the reading proper.
+bool read_error_repeats(int error);
+
 // For ERROR_CUT where it is a failure. Returns -EBADMSG.
 int read_context_cut_short(const struct read_context *reading, const char *name);
 

@@ -17,7 +17,7 @@ static bool can_glance_at(const struct listed_snapshot *snapshot)
     return snapshot->input->kind == INPUT_SPOOLED || snapshot->input->is_regular;
 }
 
-// Gives 1 if there was a frame. Only a lack of memory is an error.
+// Gives 1 if there was a frame. Damage is no error here.
 static int glance_at(struct reader *reader, const struct listed_snapshot *snapshot,
                      struct glance glance)
 {
@@ -35,9 +35,11 @@ static int glance_at(struct reader *reader, const struct listed_snapshot *snapsh
     while (result > 0 && (glance.to_the_end || decoder.frames_given == 0))
         result = entry_order_next_frame(&entries, &decoder);
     decoder_abort_open_frame(&decoder);
+    if (result < 0 && !read_error_repeats(result))
+        return result;
     if (!had_failure)
         message[0] = '\0';
-    return result == -ENOMEM ? result : decoder.frames_given > 0;
+    return decoder.frames_given > 0;
 }
 
 static int keep_frame(void *context, const struct frame *frame)

@@ -4,8 +4,10 @@ import subprocess
 import time
 
 from support.archives import members_of_folder, members_of_tar, tar_of
+from support.fake_history import Sample, named
 from support.fake_proc import FakeProcess, write_proc
 from support.program import PROCTAPE, ProgramTest
+from support.timed_snapshot import Recording, proc_files
 
 
 class ExtractTest(ProgramTest):
@@ -68,6 +70,21 @@ class ExtractTest(ProgramTest):
         self.assertIn(b"proc is not a proctape snapshot", done.stderr)
         self.assertFalse((self.scratch / "out").exists())
         self.proctape("extract", "-", "--frame", 0, "-C", "out", input=damaged)
+
+    def test_a_time_gives_the_tree_of_the_last_sample_by_then(self) -> None:
+        samples = [Sample([named(1, "a", anon_kb=4 * i), named(2 + i, "b")]) for i in range(9)]
+        trees = [{**proc_files(x), "cgroup/1/path": b"/\n"} for x in samples]
+        paths = Recording(trees, keyframe_every=2).write_segments(self.scratch, 4)
+        self.proctape("extract", *paths, "--at=7.5s", "-C", "all")
+        self.assertEqual(dict(members_of_folder(self.scratch / "all")), trees[7])
+        self.proctape("extract", *paths, "--at=7.5s", "--name=b", "-C", "some")
+        self.assertEqual([path.name for path in self.scratch.glob("some/proc/[0-9]*")], ["9"])
+        self.proctape("extract", *paths, "--at=10s", "-C", "none", status=2)
+        self.proctape("extract", *paths, "--at=1s", "--frame=1", "-C", "none", status=2)
+        (self.scratch / "old/cgroup").mkdir(parents=True)
+        done = self.proctape("extract", *paths, "--at=1s", "-C", "old", status=3)
+        self.assertIn(b"old/cgroup exists", done.stderr)
+        self.assertFalse((self.scratch / "old/proc").exists())
 
     def test_usage(self) -> None:
         self.proctape("extract", "--frame", 0, "-C", "out", status=2)

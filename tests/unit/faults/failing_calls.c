@@ -12,24 +12,20 @@
 
 static const char *armed_kind = "";
 static unsigned long calls_left;
-static bool has_struck;
+static bool *has_struck;
 
-void fault_arm(const char *kind, unsigned long nth)
+void fault_arm(const char *kind, unsigned long nth, bool *struck)
 {
     armed_kind = kind;
     calls_left = nth;
-}
-
-bool fault_has_struck(void)
-{
-    return has_struck;
+    has_struck = struck;
 }
 
 static bool strikes(const char *kind, int error)
 {
     if (calls_left == 0 || strcmp(kind, armed_kind) != 0 || --calls_left > 0)
         return false;
-    has_struck = true;
+    *has_struck = true;
     errno = error;
     return true;
 }
@@ -62,6 +58,16 @@ ALLOCATION(XXH3_state_t *, XXH3_createState, (void), ())
 
 OPEN(NULL, DIR *, opendir, (const char *path), (path))
 OPEN(-1, int, mkostemp64, (char *path, int flags), (path, flags))
+OPEN(-1, int, mkdir, (const char *path, mode_t mode), (path, mode))
+OPEN(-1, int, symlinkat, (const char *to, int folder, const char *path), (to, folder, path))
+OPEN(-1, int, fchownat, (int folder, const char *path, uid_t user, gid_t group, int flags),
+     (folder, path, user, group, flags))
+OPEN(-1, int, unshare, (int flags), (flags))
+OPEN(-1, int, mount,
+     (const char *from, const char *to, const char *type, unsigned long flags, const void *data),
+     (from, to, type, flags, data))
+OPEN(-1, int, umount2, (const char *path, int flags), (path, flags))
+OPEN(-1, pid_t, fork, (void), ())
 
 READ(-1, ssize_t, read, (int fd, void *data, size_t size), (fd, data, size))
 READ(-1, ssize_t, pread64, (int fd, void *data, size_t size, off_t at), (fd, data, size, at))

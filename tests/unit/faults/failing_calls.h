@@ -4,7 +4,6 @@
 
 #include <stdbool.h>
 
-// Fails the `nth` call, counted from 1, of a kind: allocation, open, read or write.
-void fault_arm(const char *kind, unsigned long nth);
-
-bool fault_has_struck(void);
+// Fails the `nth` call, counted from 1, of a kind: allocation, open, read or write. That sets
+// `*struck`, which may be shared with children.
+void fault_arm(const char *kind, unsigned long nth, bool *struck);

@@ -50,9 +50,8 @@ static _Noreturn void run_child(int argc, char **argv, const char *kind, unsigne
     alarm(HANG_S);
     int descriptors = open_descriptors();
     size_t bytes = allocated_bytes();
-    fault_arm(kind, nth);
+    fault_arm(kind, nth, struck);
     int status = __real_main(argc, argv);
-    *struck = fault_has_struck();
     if (open_descriptors() != descriptors) {
         fputs("a descriptor leaked\n", stderr);
         status = EXIT_BROKEN;

@@ -7,6 +7,7 @@ foreach name : [
   'archive_entry_new2', 'XXH3_createState', 'fdopendir',
   'open64', 'openat64', 'opendir', 'mkostemp64', 'mkdirat', 'read', 'pread64', 'readlinkat',
   'readdir64', 'getdents64', 'readlink', 'write', 'fdatasync', 'fsync', 'ftruncate64',
+  'mkdir', 'symlinkat', 'fchownat', 'unshare', 'mount', 'umount2', 'fork',
 ]
   wrap_args += '-Wl,--wrap=' + name
 endforeach
