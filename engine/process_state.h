@@ -12,6 +12,24 @@
 #include "parsers/status.h"
 #include "parsers/time_in_state.h"
 
+// What is kept of a stat: the members are those of struct proc_stat.
+struct stat_figures {
+    char state;
+    bool is_kthread; // by its flags, as is the next
+    bool is_unexeced_fork;
+    uint16_t wait_status; // 0 if its exit code is none
+    int64_t ppid;
+    uint64_t minor_faults;
+    uint64_t major_faults;
+    uint64_t utime_ticks;
+    uint64_t stime_ticks;
+    int64_t threads;
+    uint64_t start_ticks;
+    uint64_t vsize_bytes;
+    int64_t rss_pages;
+    uint64_t program_mark;
+};
+
 struct status_figures {
     char state;
     bool has_name;
@@ -27,9 +45,9 @@ struct parsed_bytes {
     bool is_whole; // the parser looked as far as the end
 };
 
-// The files that a process and a thread have alike. Slices in `stat` are void.
+// The files that a process and a thread have alike.
 struct task_files {
-    struct proc_stat stat;
+    struct stat_figures stat;
     struct status_figures status;
     struct parsed_bytes parsed_stat;
     struct parsed_bytes parsed_status;
@@ -69,9 +87,6 @@ struct process_state {
     struct process view;
     struct file_set files;
     struct task_files task;
-    struct buffer cmdline;
-    struct buffer exe;
-    struct buffer cgroup;
     uint64_t statm_size_pages;
     uint64_t statm_resident_pages;
     int64_t oom_score_adj;
@@ -86,6 +101,7 @@ struct process_state {
     bool ended; // the pid's earlier process is gone
     bool fd_folder_gone;
     bool gpu_closed;
+    bool has_new_text; // the view's arguments, exe or cgroup, which are kept nowhere else
 
     bool reported; // sinks know of it
     bool uses_gpu; // since the last key frame
@@ -103,6 +119,8 @@ MUST_CHECK int state_take_descriptor_file(struct descriptor_state *descriptor, e
 void thread_state_done(void *value);
 void descriptor_state_done(void *value);
 void process_state_done(void *value);
+MUST_CHECK int state_take_text(struct process_state *record, struct buffer *shown,
+                               struct slice text);
 
 // state_figures.c
 MUST_CHECK int state_take_figures(struct process_state *record, struct slice bytes,

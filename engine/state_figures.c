@@ -59,10 +59,13 @@ static int take_number(struct process_state *record, struct slice key, int64_t v
 
 static int take_command(struct process_state *record, struct slice command)
 {
-    int result = buffer_assign(&record->cmdline, command);
-    for (size_t i = 0; result == 0 && i < command.size; i++)
-        if (command.data[i] == ' ')
-            record->cmdline.data[i] = '\0';
+    CLEANUP(buffer_done) struct buffer words = {0};
+    int result = buffer_assign(&words, command);
+    for (size_t i = 0; i < words.size; i++)
+        if (words.data[i] == ' ')
+            words.data[i] = '\0';
+    if (result == 0)
+        result = state_take_text(record, &record->view.arguments, buffer_slice(&words));
     file_set_arrive(&record->files, FILE_CMDLINE, result == 0);
     return result;
 }

@@ -3,6 +3,7 @@
 
 #include "parsers/cgroup.h"
 #include "parsers/cmdline.h"
+#include "parsers/program_mark.h"
 #include "parsers/scalar.h"
 #include "parsers/statm.h"
 
@@ -23,13 +24,36 @@ static bool parses_as_before(struct slice bytes, struct parsed_bytes before)
            XXH3_64bits(bytes.data, before.size) == before.hash;
 }
 
+static struct stat_figures figures_of_stat(const struct proc_stat *stat)
+{
+    return (struct stat_figures){
+        .state = stat->state,
+        .is_kthread = stat->flags & STAT_FLAG_KTHREAD,
+        .is_unexeced_fork = stat->flags & STAT_FLAG_FORKNOEXEC,
+        .wait_status = stat->exit_code <= UINT16_MAX ? (uint16_t)stat->exit_code : 0,
+        .ppid = stat->ppid,
+        .minor_faults = stat->minor_faults,
+        .major_faults = stat->major_faults,
+        .utime_ticks = stat->utime_ticks,
+        .stime_ticks = stat->stime_ticks,
+        .threads = stat->threads,
+        .start_ticks = stat->start_ticks,
+        .vsize_bytes = stat->vsize_bytes,
+        .rss_pages = stat->rss_pages,
+        .program_mark = stat_program_mark(stat),
+    };
+}
+
 static int take_stat(struct task_files *task, struct slice bytes, struct parse_error *error)
 {
     if (parses_as_before(bytes, task->parsed_stat))
         return 0;
-    int result = stat_parse(bytes, &task->stat, error);
-    if (result == 0)
-        result = buffer_assign(&task->stat_name, task->stat.name);
+    struct proc_stat stat;
+    int result = stat_parse(bytes, &stat, error);
+    if (result == 0) {
+        task->stat = figures_of_stat(&stat);
+        result = buffer_assign(&task->stat_name, stat.name);
+    }
     task->parsed_stat = result == 0 ? parsed_bytes_of(bytes, 0) : (struct parsed_bytes){0};
     return result;
 }
@@ -61,13 +85,28 @@ static int take_status(struct task_files *task, struct slice bytes, struct parse
     return result;
 }
 
-static int take_text(struct buffer *kept,
+static int take_comm(struct task_files *task, struct slice bytes, struct parse_error *error)
+{
+    struct slice name;
+    int result = comm_parse(bytes, &name, error);
+    return result < 0 ? result : buffer_assign(&task->comm, name);
+}
+
+int state_take_text(struct process_state *record, struct buffer *shown, struct slice text)
+{
+    if (slice_equals(buffer_slice(shown), text))
+        return 0;
+    record->has_new_text = true;
+    return buffer_assign(shown, text);
+}
+
+static int take_text(struct process_state *record, struct buffer *shown,
                      int (*parse)(struct slice, struct slice *, struct parse_error *),
                      struct slice bytes, struct parse_error *error)
 {
     struct slice text;
     int result = parse(bytes, &text, error);
-    return result < 0 ? result : buffer_assign(kept, text);
+    return result < 0 ? result : state_take_text(record, shown, text);
 }
 
 static int take_statm(struct process_state *record, struct slice bytes, struct parse_error *error)
@@ -133,13 +172,13 @@ static int reduce_process_file(struct process_state *record, const struct manife
     case FILE_STATM:
         return take_statm(record, bytes, error);
     case FILE_CMDLINE:
-        return take_text(&record->cmdline, cmdline_parse, bytes, error);
+        return take_text(record, &record->view.arguments, cmdline_parse, bytes, error);
     case FILE_COMM:
-        return take_text(&record->task.comm, comm_parse, bytes, error);
+        return take_comm(&record->task, bytes, error);
     case FILE_CGROUP:
-        return take_text(&record->cgroup, cgroup_parse, bytes, error);
+        return take_text(record, &record->view.cgroup, cgroup_parse, bytes, error);
     case FILE_EXE:
-        return buffer_assign(&record->exe, bytes);
+        return state_take_text(record, &record->view.exe, bytes);
     case FILE_OOM_SCORE_ADJ:
         return oom_score_adj_parse(bytes, &record->oom_score_adj, error);
     case FILE_OOM_SCORE:
@@ -199,7 +238,7 @@ int state_take_thread_file(struct thread_state *thread, enum file_kind kind, str
     else if (kind == FILE_THREAD_STATUS)
         result = take_status(&thread->task, bytes, error);
     else if (kind == FILE_THREAD_COMM)
-        result = take_text(&thread->task.comm, comm_parse, bytes, error);
+        result = take_comm(&thread->task, bytes, error);
     else
         result = take_times(thread, kind, bytes, error);
     file_set_arrive(&thread->files, kind, result == 0 && bytes.size > 0);
@@ -253,9 +292,6 @@ void process_state_done(void *value)
 {
     struct process_state *record = value;
     task_files_done(&record->task);
-    buffer_done(&record->cmdline);
-    buffer_done(&record->exe);
-    buffer_done(&record->cgroup);
     free(record->io);
     if (record->smaps) {
         free(record->smaps->mappings.list.items);

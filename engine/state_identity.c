@@ -3,7 +3,6 @@
 
 #include "base/name_match.h"
 #include "engine/units.h"
-#include "parsers/program_mark.h"
 
 #include <stdlib.h>
 
@@ -61,10 +60,12 @@ static bool kernel_name(struct sources sources, struct slice *name)
     return sources.stat || from_status || sources.comm;
 }
 
-static struct slice held_text(const struct process_state *record, enum file_kind kind,
-                              const struct buffer *text)
+static void drop_unless_held(struct process_state *record, enum file_kind kind, struct buffer *text)
 {
-    return file_set_has(&record->files, kind) ? buffer_slice(text) : SLICE("");
+    if (text->size > 0 && !file_set_has(&record->files, kind)) {
+        text->size = 0;
+        record->has_new_text = true;
+    }
 }
 
 static bool status_value(struct sources sources, enum status_field field, uint64_t *value)
@@ -95,7 +96,7 @@ bool state_start_ns(const struct process_state *record, const struct manifest *m
 
 static void update_parent_and_owner(struct process *view, struct sources sources)
 {
-    const struct proc_stat *stat = &sources.task->stat;
+    const struct stat_figures *stat = &sources.task->stat;
     uint64_t ppid = 0;
     uint64_t uid = 0;
     bool has_ppid = status_value(sources, STATUS_PPID, &ppid);
@@ -120,7 +121,7 @@ static void update_parent_and_owner(struct process *view, struct sources sources
 static void update_nature(struct process_state *record, struct sources sources)
 {
     struct process *view = &record->view;
-    const struct proc_stat *stat = &sources.task->stat;
+    const struct stat_figures *stat = &sources.task->stat;
     uint64_t threads = sources.stat ? (uint64_t)stat->threads : 0;
     if (!sources.stat)
         status_value(sources, STATUS_THREADS, &threads);
@@ -129,23 +130,22 @@ static void update_nature(struct process_state *record, struct sources sources)
     view->announce |= is_zombie != view->is_zombie;
     view->is_zombie = is_zombie;
     view->state = (char)state;
-    view->is_unexeced_fork = sources.stat && (stat->flags & STAT_FLAG_FORKNOEXEC);
+    view->is_unexeced_fork = sources.stat && stat->is_unexeced_fork;
 
     // A stopped task shows its stop code there, and a reader without ptrace access gets 0.
-    view->has_wait_status =
-        is_zombie && sources.stat && stat->exit_code > 0 && stat->exit_code <= UINT16_MAX;
-    view->wait_status = view->has_wait_status ? (int32_t)stat->exit_code : 0;
+    view->has_wait_status = is_zombie && sources.stat && stat->wait_status != 0;
+    view->wait_status = view->has_wait_status ? stat->wait_status : 0;
 
     // Before Linux 2.6.27 the flag's bit had another meaning, so it counts only without memory.
     uint64_t kthread = 0;
     if (sources.stat)
-        kthread = (stat->flags & STAT_FLAG_KTHREAD) && stat->vsize_bytes == 0;
+        kthread = stat->is_kthread && stat->vsize_bytes == 0;
     else if (!status_value(sources, STATUS_KTHREAD, &kthread) && sources.status)
         kthread = !view->is_zombie && !status_has(&sources.task->status, STATUS_VM_SIZE_KB) &&
                   (view->ppid == KTHREADD_PID || view->key.pid == KTHREADD_PID);
     view->is_kthread = kthread != 0;
 
-    uint64_t mark = sources.stat ? stat_program_mark(stat) : 0;
+    uint64_t mark = sources.stat ? stat->program_mark : 0;
     if (mark != 0 && record->program_mark != 0 && mark != record->program_mark)
         view->announce = true;
     if (mark != 0)
@@ -158,13 +158,17 @@ int state_update_identity(struct process_state *record, bool restate)
     struct sources sources = {&record->task, file_set_has(&record->files, FILE_STAT),
                               file_set_has(&record->files, FILE_STATUS),
                               file_set_has(&record->files, FILE_COMM)};
-    view->announce = restate;
+    drop_unless_held(record, FILE_CMDLINE, &view->arguments);
+    drop_unless_held(record, FILE_EXE, &view->exe);
+    drop_unless_held(record, FILE_CGROUP, &view->cgroup);
+    view->announce = restate || record->has_new_text;
+    record->has_new_text = false;
     if (restate)
         record->program_mark = 0;
     update_parent_and_owner(view, sources);
     update_nature(record, sources);
 
-    struct slice arguments = held_text(record, FILE_CMDLINE, &record->cmdline);
+    struct slice arguments = buffer_slice(&view->arguments);
     struct slice name;
     bool has_name = kernel_name(sources, &name);
     if (!has_name && arguments.size > 0) {
@@ -174,13 +178,8 @@ int state_update_identity(struct process_state *record, bool restate)
     view->announce |= has_name != view->has_name;
     view->has_name = has_name;
 
-    bool *changed = &view->announce;
-    if (update_text(&view->name, name, changed) < 0 ||
-        update_text(&view->arguments, arguments, changed) < 0 ||
-        update_text(&view->exe, held_text(record, FILE_EXE, &record->exe), changed) < 0 ||
-        update_text(&view->cgroup, held_text(record, FILE_CGROUP, &record->cgroup), changed) < 0)
-        return -ENOMEM;
-    return update_ids(&view->nspid, sources, changed);
+    int result = update_text(&view->name, name, &view->announce);
+    return result < 0 ? result : update_ids(&view->nspid, sources, &view->announce);
 }
 
 int state_update_thread(struct thread_state *thread, bool restate)

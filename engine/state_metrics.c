@@ -69,7 +69,7 @@ static void set_memory(struct metric_values *counters, const struct process_stat
                        const struct manifest *manifest)
 {
     const struct status_figures *status = memory_status(record);
-    const struct proc_stat *stat = &record->task.stat;
+    const struct stat_figures *stat = &record->task.stat;
     if (status) {
         set_fields(counters, FROM_STATUS, status->present, status->values, KIB);
     } else if (file_set_has(&record->files, FILE_STATUS) && record->task.status.state) {
@@ -86,7 +86,7 @@ static void set_memory(struct metric_values *counters, const struct process_stat
 static void set_activity(struct metric_values *counters, const struct process_state *record,
                          const struct manifest *manifest)
 {
-    const struct proc_stat *stat = &record->task.stat;
+    const struct stat_figures *stat = &record->task.stat;
     const struct status_figures *status = &record->task.status;
     if (file_set_has(&record->files, FILE_STAT)) {
         set_ticks(counters, METRIC_USER_NS, stat->utime_ticks, manifest);
