@@ -10,3 +10,4 @@ executable(
   'page_decode', 'page_decode.c', '../tests/unit/ftrace/peer.c',
   dependencies: [engine_dep, libtraceevent], build_by_default: false,
 )
+executable('day', 'day.c', dependencies: snapshot_dep, build_by_default: false)

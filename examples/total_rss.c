@@ -3,10 +3,13 @@
 //
 //     cc total_rss.c $(pkg-config --cflags --libs proctape) -o total_rss
 //     ./total_rss run.tar.zst
+//     ./total_rss --from 86400 run.*.tar.zst    # from a day after the boot
 #include <proctape/proctape.h>
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 struct total {
     uint64_t processes;
@@ -26,9 +29,8 @@ static int add_process(void *context, const char *path, struct proctape_bytes fi
     return 0;
 }
 
-static int print_sample(void *context, const struct proctape_frame *frame)
+static int print_sample(const struct proctape_frame *frame)
 {
-    (void)context;
     struct proctape_frame_info info = {.struct_size = sizeof info};
     int result = proctape_frame_get_info(frame, &info);
     if (result < 0 || !info.is_sample)
@@ -48,15 +50,26 @@ static void print_message(void *context, const char *message)
 
 int main(int argc, char **argv)
 {
-    if (argc < 2) {
-        fprintf(stderr, "usage: total_rss SNAPSHOT... (libproctape %s)\n", proctape_version());
+    int first = argc > 2 && strcmp(argv[1], "--from") == 0 ? 3 : 1;
+    if (first >= argc) {
+        fprintf(stderr, "usage: total_rss [--from UPTIME_S] SNAPSHOT... (libproctape %s)\n",
+                proctape_version());
         return 2;
     }
-    struct proctape_reader reader = {
-        .struct_size = sizeof reader,
-        .on_frame = print_sample,
+    struct proctape_reader messages = {
+        .struct_size = sizeof messages,
         .on_warning = print_message,
         .on_error = print_message,
     };
-    return proctape_snapshot_read((const char *const *)argv + 1, (size_t)argc - 1, &reader) != 0;
+    struct proctape_snapshot *snapshot = NULL;
+    int result = proctape_snapshot_open((const char *const *)argv + first, (size_t)(argc - first),
+                                        &messages, &snapshot);
+    if (result == 0 && first > 1)
+        result = proctape_snapshot_seek(snapshot, strtoull(argv[2], NULL, 10) * 1000000000);
+
+    const struct proctape_frame *frame;
+    while (result == 0 && (result = proctape_snapshot_next(snapshot, &frame)) > 0)
+        result = print_sample(frame);
+    proctape_snapshot_close(snapshot);
+    return result != 0;
 }

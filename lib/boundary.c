@@ -40,3 +40,9 @@ int boundary_take(const void *theirs, void *ours, size_t our_size)
     copy_members(ours, our_size, theirs, their_size);
     return 0;
 }
+
+int boundary_refuse(struct parse_error cause, struct proctape_parse_error *error)
+{
+    struct proctape_parse_error described = {.field = cause.field, .offset = cause.offset};
+    return error && boundary_give(error, &described, sizeof described) < 0 ? -EINVAL : -EBADMSG;
+}

@@ -7,6 +7,7 @@
 
 #include "base/macros.h"
 #include "base/slice.h"
+#include "parsers/parse_error.h"
 
 #include <proctape/proctape.h>
 
@@ -15,6 +16,9 @@ MUST_CHECK int boundary_give(void *theirs, const void *ours, size_t our_size);
 
 // The reverse. -E2BIG if `theirs` sets a member that `ours` does not have.
 MUST_CHECK int boundary_take(const void *theirs, void *ours, size_t our_size);
+
+// Describes malformed input, unless `error` is NULL. Returns -EBADMSG, or -EINVAL for a bad size.
+int boundary_refuse(struct parse_error cause, struct proctape_parse_error *error);
 
 static inline struct slice boundary_slice(struct proctape_bytes bytes)
 {

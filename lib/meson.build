@@ -1,5 +1,5 @@
 facade = static_library(
-  'facade', 'boundary.c', 'parse.c', 'snapshot.c', 'version.c',
+  'facade', 'boundary.c', 'cgroup.c', 'ftrace.c', 'kills.c', 'parse.c', 'snapshot.c', 'version.c',
   include_directories: public_include, dependencies: import_dep, pic: true,
 )
 internals = static_library(
@@ -49,7 +49,7 @@ libproctape_shared = shared_library(
 install_headers('../include/proctape/proctape.h', subdir: 'proctape')
 import('pkgconfig').generate(
   libproctape_shared,
-  description: 'Parsers for /proc files, and a reader for proctape snapshots',
+  description: 'Parsers for /proc, cgroups, ftrace and OOM reports, and a reader for proctape snapshots',
   requires_private: library_deps,
 )
 

@@ -19,12 +19,6 @@ enum {
     POSITION_POLICY,
 };
 
-static int refuse(struct parse_error cause, struct proctape_parse_error *error)
-{
-    struct proctape_parse_error described = {.field = cause.field, .offset = cause.offset};
-    return error && boundary_give(error, &described, sizeof described) < 0 ? -EINVAL : -EBADMSG;
-}
-
 static bool lies_within(const struct proctape_position *position, struct proctape_bytes input)
 {
     return position->opaque[POSITION_OFFSET] <= input.size &&
@@ -37,7 +31,7 @@ int proctape_parse_stat(struct proctape_bytes input, struct proctape_stat *out,
     struct proc_stat stat;
     struct parse_error cause;
     if (stat_parse(boundary_slice(input), &stat, &cause) < 0)
-        return refuse(cause, error);
+        return boundary_refuse(cause, error);
     struct proctape_stat result = {
         .name = boundary_bytes(stat.name),
         .state = stat.state,
@@ -68,7 +62,7 @@ int proctape_parse_status(struct proctape_bytes input, struct proctape_status *o
     struct proc_status status;
     struct parse_error cause;
     if (status_parse(boundary_slice(input), &status, &cause) < 0)
-        return refuse(cause, error);
+        return boundary_refuse(cause, error);
     struct proctape_status result = {
         .has_name = status.has_name,
         .state = status.state,
@@ -101,7 +95,7 @@ int proctape_parse_statm(struct proctape_bytes input, struct proctape_statm *out
     struct proc_statm statm;
     struct parse_error cause;
     if (statm_parse(boundary_slice(input), &statm, &cause) < 0)
-        return refuse(cause, error);
+        return boundary_refuse(cause, error);
     struct proctape_statm result = {
         .size_pages = statm.size_pages,
         .resident_pages = statm.resident_pages,
@@ -118,7 +112,7 @@ int proctape_parse_oom_score_adj(struct proctape_bytes input, int32_t *out,
     int64_t adjustment;
     struct parse_error cause;
     if (oom_score_adj_parse(boundary_slice(input), &adjustment, &cause) < 0)
-        return refuse(cause, error);
+        return boundary_refuse(cause, error);
     *out = (int32_t)adjustment;
     return 0;
 }
@@ -134,7 +128,7 @@ int proctape_parse_cmdline_next(struct proctape_bytes input, struct proctape_pos
     struct slice rest = {boundary_slice(input).data + offset, end - offset};
     struct parse_error cause;
     if (end == 0 && cmdline_parse(boundary_slice(input), &rest, &cause) < 0)
-        return refuse(cause, error);
+        return boundary_refuse(cause, error);
     end = offset + rest.size;
 
     struct slice argument;
@@ -161,7 +155,7 @@ int proctape_parse_smaps_next(struct proctape_bytes input, struct proctape_posit
     struct parse_error cause;
     int found = smaps_next(boundary_slice(input), &offset, &mapping, &cause);
     if (found <= 0)
-        return found < 0 ? refuse(cause, error) : 0;
+        return found < 0 ? boundary_refuse(cause, error) : 0;
     struct proctape_mapping result = {
         .path = boundary_bytes(mapping.path),
         .start = mapping.start,
@@ -202,7 +196,7 @@ int proctape_parse_time_in_state_next(struct proctape_bytes input,
     struct parse_error cause;
     int found = time_in_state_next(boundary_slice(input), &at, &entry, &cause);
     if (found <= 0)
-        return found < 0 ? refuse(cause, error) : 0;
+        return found < 0 ? boundary_refuse(cause, error) : 0;
     struct proctape_time_in_state result = {
         .policy = boundary_optional(entry.has_policy, entry.policy),
         .khz = entry.khz,
@@ -234,7 +228,7 @@ int proctape_parse_rss_stat(struct proctape_bytes input, struct proctape_rss_sta
     struct rss_stat event;
     struct parse_error cause;
     if (rss_stat_parse(boundary_slice(input), &event, &cause) < 0)
-        return refuse(cause, error);
+        return boundary_refuse(cause, error);
     struct proctape_rss_stat result = {
         .member = public_member(event.member),
         .mm_id = boundary_optional(event.has_mm, event.mm_id),

@@ -3,70 +3,151 @@
 #include "frame/file_tree.h"
 #include "import/input.h"
 #include "lib/boundary.h"
+#include "snapshot/read/reader.h"
 
 #include <fnmatch.h>
+#include <stdlib.h>
 
 struct proctape_frame {
     struct manifest manifest;
-    const struct frame *committed;
+    struct frame committed; // without its notes
     struct file_tree tree;
 };
 
-struct delivery {
-    struct proctape_reader reader;
+struct proctape_snapshot {
+    struct proctape_reader callbacks;
+    struct input_options options;
+    struct failure failure;
+    struct inputs *inputs;
     struct proctape_frame frame;
-    int stop; // what on_frame last gave
+    uint64_t from_ns; // earlier frames only build the tree
+    size_t path_count;
+    char *paths[];
 };
 
 static int take_manifest(void *context, const struct manifest *manifest)
 {
-    ((struct delivery *)context)->frame.manifest = *manifest;
+    struct proctape_frame *frame = context;
+    frame->manifest = *manifest;
     return 0;
 }
 
 static int take_file(void *context, const struct file_id *id, struct slice bytes)
 {
-    return file_tree_add(&((struct delivery *)context)->frame.tree, id, bytes);
+    return file_tree_add(&((struct proctape_frame *)context)->tree, id, bytes);
 }
 
-static int deliver_frame(void *context, const struct frame *frame)
+static int commit_frame(void *context, const struct frame *committed)
 {
-    struct delivery *delivery = context;
-    int result = file_tree_commit(&delivery->frame.tree, frame);
-    if (result < 0 || !delivery->reader.on_frame)
-        return result;
-    delivery->frame.committed = frame;
-    delivery->stop = delivery->reader.on_frame(delivery->reader.context, &delivery->frame);
-    return delivery->stop ? -ECANCELED : 0;
+    struct proctape_frame *frame = context;
+    frame->committed = *committed;
+    frame->committed.notes = NULL;
+    return file_tree_commit(&frame->tree, committed);
 }
 
 static void drop_frame(void *context)
 {
-    file_tree_abort(&((struct delivery *)context)->frame.tree);
+    file_tree_abort(&((struct proctape_frame *)context)->tree);
+}
+
+static int tell_error(const struct proctape_reader *callbacks, struct failure *failure,
+                      const char *path, int result)
+{
+    if (result < 0 && callbacks->on_error) {
+        failure_set_errno(failure, result, "cannot read %s", path);
+        callbacks->on_error(callbacks->context, failure->message);
+    }
+    return result;
+}
+
+static int conclude(struct proctape_snapshot *snapshot, int result)
+{
+    return tell_error(&snapshot->callbacks, &snapshot->failure, snapshot->paths[0], result);
+}
+
+void proctape_snapshot_close(struct proctape_snapshot *snapshot)
+{
+    if (!snapshot)
+        return;
+    inputs_close(&snapshot->inputs);
+    file_tree_done(&snapshot->frame.tree);
+    for (size_t i = 0; i < snapshot->path_count; i++)
+        free(snapshot->paths[i]);
+    free(snapshot);
+}
+
+static struct proctape_snapshot *snapshot_new(const char *const *paths, size_t count)
+{
+    struct proctape_snapshot *snapshot = calloc(1, sizeof *snapshot + count * sizeof(char *));
+    for (size_t i = 0; snapshot && i < count; i++) {
+        if (!(snapshot->paths[snapshot->path_count++] = strdup(paths[i]))) {
+            proctape_snapshot_close(snapshot);
+            return NULL;
+        }
+    }
+    return snapshot;
+}
+
+int proctape_snapshot_open(const char *const *paths, size_t count,
+                           const struct proctape_reader *reader, struct proctape_snapshot **out)
+{
+    struct proctape_reader callbacks = {0};
+    int result = reader ? boundary_take(reader, &callbacks, sizeof callbacks) : 0;
+    if (result < 0 || count == 0)
+        return count == 0 ? -EINVAL : result;
+    struct proctape_snapshot *snapshot = snapshot_new(paths, count);
+    if (!snapshot)
+        return tell_error(&callbacks, &(struct failure){0}, paths[0], -ENOMEM);
+
+    snapshot->callbacks = callbacks;
+    snapshot->options = (struct input_options){
+        .snapshots_only = true, .warn = callbacks.on_warning, .context = callbacks.context};
+    result =
+        conclude(snapshot, inputs_open((const char *const *)snapshot->paths, count,
+                                       &snapshot->options, &snapshot->failure, &snapshot->inputs));
+    if (result < 0)
+        proctape_snapshot_close(snapshot);
+    else
+        *out = snapshot;
+    return result;
+}
+
+int proctape_snapshot_seek(struct proctape_snapshot *snapshot, uint64_t start_ns)
+{
+    struct reader *reader = inputs_reader(snapshot->inputs);
+    snapshot->failure.message[0] = '\0';
+    int result = reader_seek(reader, reader_manifest(reader, 0), start_ns);
+    if (result == 0)
+        snapshot->from_ns = start_ns;
+    return conclude(snapshot, result);
+}
+
+int proctape_snapshot_next(struct proctape_snapshot *snapshot, const struct proctape_frame **out)
+{
+    struct proctape_frame *frame = &snapshot->frame;
+    struct frame_consumer consumer = {take_manifest, take_file, commit_frame, drop_frame, frame};
+    int result;
+    do
+        result = reader_next(inputs_reader(snapshot->inputs), &consumer);
+    while (result > 0 && frame->committed.start_ns < snapshot->from_ns);
+    if (result > 0) {
+        snapshot->from_ns = 0;
+        *out = frame;
+    }
+    return conclude(snapshot, result);
 }
 
 int proctape_snapshot_read(const char *const *paths, size_t count,
                            const struct proctape_reader *reader)
 {
-    struct delivery delivery = {0};
-    int result = count ? boundary_take(reader, &delivery.reader, sizeof delivery.reader) : -EINVAL;
-    if (result < 0)
-        return result;
-
-    struct input_options options = {.snapshots_only = true,
-                                    .warn = delivery.reader.on_warning,
-                                    .context = delivery.reader.context};
-    struct frame_consumer consumer = {take_manifest, take_file, deliver_frame, drop_frame,
-                                      &delivery};
-    struct failure failure = {0};
-    result = input_read(paths, count, &options, &consumer, &failure);
-    file_tree_done(&delivery.frame.tree);
-    if (delivery.stop)
-        return delivery.stop;
-    if (result < 0 && delivery.reader.on_error) {
-        failure_set_errno(&failure, result, "cannot read %s", paths[0]);
-        delivery.reader.on_error(delivery.reader.context, failure.message);
+    struct proctape_snapshot *snapshot = NULL;
+    int result = reader ? proctape_snapshot_open(paths, count, reader, &snapshot) : -EINVAL;
+    const struct proctape_frame *frame = NULL;
+    while (snapshot && result == 0 && (result = proctape_snapshot_next(snapshot, &frame)) > 0) {
+        const struct proctape_reader *callbacks = &snapshot->callbacks;
+        result = callbacks->on_frame ? callbacks->on_frame(callbacks->context, frame) : 0;
     }
+    proctape_snapshot_close(snapshot);
     return result;
 }
 
@@ -94,7 +175,7 @@ int proctape_frame_get_manifest(const struct proctape_frame *frame, struct proct
 
 int proctape_frame_get_info(const struct proctape_frame *frame, struct proctape_frame_info *out)
 {
-    const struct frame *committed = frame->committed;
+    const struct frame *committed = &frame->committed;
     struct proctape_frame_info result = {
         .is_sample = committed->kind != FRAME_EXTRA,
         .is_key = committed->kind == FRAME_KEY,

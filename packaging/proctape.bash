@@ -32,9 +32,10 @@ _proctape_offer_process_names() {
 _proctape_offer_value() {
     local pids
     case $1 in
-    FILE) _proctape_offer_paths default ;;
+    FILE | INPUT) _proctape_offer_paths default ;;
     DIR | PATH) _proctape_offer_paths dirnames ;;
     FORMAT) _proctape_offer perfetto json csv atrace-json ;;
+    TIME) _proctape_offer kill peak ;;
     EVENTS) _proctape_offer memory sched ;;
     PID) pids=(/proc/[0-9]*) && _proctape_offer "${pids[@]#/proc/}" ;;
     all\|apps\|*) _proctape_offer all apps && _proctape_offer_process_names ;;
@@ -63,7 +64,7 @@ _proctape() {
         return 0
     fi
     for ((i = 2; i < COMP_CWORD; i++)); do
-        if [[ $command == record && ${COMP_WORDS[i]} == -- ]]; then
+        if [[ ($command == record || $command == exec) && ${COMP_WORDS[i]} == -- ]]; then
             _proctape_offer_command $((i + 1))
             return 0
         fi

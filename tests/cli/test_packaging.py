@@ -43,7 +43,7 @@ class ToolTest(ProgramTest):
 class Library(ToolTest):
     def setUp(self) -> None:
         super().setUp()
-        self.listed = set(re.findall(r"(\w+);", (SOURCE / "lib/proctape.map").read_text()))
+        self.listed = set(re.findall(r"(proctape_\w+);", (SOURCE / "lib/proctape.map").read_text()))
 
     def symbols(self, *arguments: object) -> list[tuple[str, str]]:
         lines = self.tool("nm", "--defined-only", "--portability", *arguments).splitlines()
@@ -132,6 +132,8 @@ class Completion(ToolTest):
         self.assertIn("bash", self.complete("record", "--name", "ba"))
         self.assertIn("apps", self.complete("record", "--pss", "a"))
         self.assertIn("sleep", self.complete("record", "--", "slee"))
+        self.assertIn("sleep", self.complete("exec", "run.tar", "--at", "0", "--", "slee"))
+        self.assertEqual(self.complete("report", "--from", "k"), ["kill"])
 
 
 class Unit(ToolTest):

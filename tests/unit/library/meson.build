@@ -9,6 +9,10 @@ static_proctape = declare_dependency(
 )
 unit_tests += {
   'library_parse': {'sources': files('test_parse.c'), 'needs': [proctape_dep, parsers_dep]},
+  'library_ftrace': {'sources': files('test_ftrace.c'), 'needs': [proctape_dep, base_dep]},
+  'library_cgroups_and_kills': {
+    'sources': files('test_cgroups_and_kills.c'), 'needs': [proctape_dep, base_dep],
+  },
   'library_growth': {'sources': files('test_growth.c'), 'needs': [proctape_dep, parsers_dep]},
   'library_snapshot': {'sources': files('test_snapshot.c'), 'needs': [static_proctape, import_dep]},
 }

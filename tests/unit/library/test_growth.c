@@ -99,6 +99,12 @@ TEST(released_members_stay_where_they_are)
     assert_ends_at(proctape_reader, on_error, 40);
     assert_ends_at(proctape_manifest, interval_ns, 96);
     assert_ends_at(proctape_frame_info, realtime_ns, 56);
+    assert_ends_at(proctape_keyed_value, value, 32);
+    assert_ends_at(proctape_pressure, full_total_us, 40);
+    assert_ends_at(proctape_kill, swap_bytes, 216);
+    assert_ends_at(proctape_oom_task, swap_bytes, 96);
+    assert_ends_at(proctape_event, lost_events, 96);
+    assert_int_equal(sizeof(struct proctape_event_field), 48);
 }
 
 int main(void)

@@ -223,6 +223,50 @@ TEST(other_input_is_refused)
     assert_int_equal(proctape_snapshot_read(NULL, 0, &reader), -EINVAL);
 }
 
+static void assert_next(struct proctape_snapshot *snapshot, size_t number)
+{
+    const struct proctape_frame *frame = NULL;
+    assert_int_equal(proctape_snapshot_next(snapshot, &frame), number < FRAMES);
+    if (frame)
+        assert_ok(check_frame(&(struct outcome){.frames = number}, frame));
+}
+
+TEST(a_seek_in_either_direction_gives_the_first_frame_from_then)
+{
+    assert_ok(read_bytes(buffer_slice(&recorded), 0, NULL).result);
+    char *own_path = strdup(path);
+    struct proctape_snapshot *snapshot = NULL;
+    assert_ok(proctape_snapshot_open(&(const char *){own_path}, 1, NULL, &snapshot));
+    free(own_path);
+    assert_next(snapshot, 0);
+    static const uint64_t cases[][2] = {
+        {130, 3}, {0, 0}, {121, 3}, {120, 2}, {131, FRAMES}, {101, 1}, {UINT64_MAX, FRAMES}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_ok(proctape_snapshot_seek(snapshot, cases[i][0]));
+        for (size_t number = (size_t)cases[i][1]; number <= FRAMES; number++)
+            assert_next(snapshot, number);
+    }
+    proctape_snapshot_close(snapshot);
+    proctape_snapshot_close(NULL);
+}
+
+TEST(a_pipe_seeks_only_forwards)
+{
+    int ends[2];
+    assert_ok(pipe(ends));
+    assert_ok(fd_write_all(ends[1], buffer_slice(&recorded)));
+    assert_true(close(ends[1]) == 0 && dup2(ends[0], STDIN_FILENO) == 0 && close(ends[0]) == 0);
+    struct proctape_snapshot *snapshot = NULL;
+    assert_ok(proctape_snapshot_open(&(const char *){"-"}, 1, NULL, &snapshot));
+    assert_ok(proctape_snapshot_seek(snapshot, 110));
+    assert_next(snapshot, 1);
+    assert_int_equal(proctape_snapshot_seek(snapshot, 110), -ESPIPE);
+    assert_next(snapshot, 2);
+    assert_ok(proctape_snapshot_seek(snapshot, 125));
+    assert_next(snapshot, 3);
+    proctape_snapshot_close(snapshot);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -232,6 +276,8 @@ int main(void)
         cmocka_unit_test(a_changed_byte_never_reaches_the_caller),
         cmocka_unit_test(a_cut_snapshot_gives_its_whole_frames_and_a_warning),
         cmocka_unit_test(other_input_is_refused),
+        cmocka_unit_test(a_seek_in_either_direction_gives_the_first_frame_from_then),
+        cmocka_unit_test(a_pipe_seeks_only_forwards),
     };
     return cmocka_run_group_tests(tests, record, clean_up);
 }
