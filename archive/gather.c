@@ -50,12 +50,15 @@ static int copy_bytes(struct spool *spool, struct unpacker *unpacker, uint64_t m
 }
 
 static int gather_bytes(const struct gathering *gathering, struct unpacker *unpacker,
-                        const struct member *member)
+                        const struct member *member, bool *has_useful)
 {
     struct spool *spool = gathering->spool;
     struct slice path = slice_of(spool->files.items[spool->files.count - 1].path);
     uint64_t useful_bytes = gathering->rules->max_bytes(path);
     uint64_t max_bytes = useful_bytes ? useful_bytes : LINK_TARGET_BYTES;
+    *has_useful |= useful_bytes > 0;
+    if (!*has_useful && gathering->rules->is_last_resort && gathering->rules->is_last_resort(path))
+        max_bytes = UINT64_MAX;
     int result = member->size > max_bytes ? 1 : copy_bytes(spool, unpacker, max_bytes);
     if (result == 0)
         return 0;
@@ -66,7 +69,7 @@ static int gather_bytes(const struct gathering *gathering, struct unpacker *unpa
 }
 
 static int gather_member(const struct gathering *gathering, struct unpacker *unpacker,
-                         struct slice folder, const struct member *member)
+                         struct slice folder, const struct member *member, bool *has_useful)
 {
     // Only smemcap's folders say anything: they belong to the process's owner.
     if (member->type == MEMBER_OTHER || (member->type == MEMBER_FOLDER && !member->in_old_tar))
@@ -74,7 +77,7 @@ static int gather_member(const struct gathering *gathering, struct unpacker *unp
     int result = spool_add(gathering->spool, folder, member);
     if (result < 0)
         return result;
-    return member->type == MEMBER_FILE ? gather_bytes(gathering, unpacker, member)
+    return member->type == MEMBER_FILE ? gather_bytes(gathering, unpacker, member, has_useful)
                                        : spool_append(gathering->spool, member->target);
 }
 
@@ -83,7 +86,7 @@ int gather_rest(const struct gathering *gathering, struct unpacker *unpacker, st
 {
     int result;
     do
-        result = gather_member(gathering, unpacker, folder, &member);
+        result = gather_member(gathering, unpacker, folder, &member, &(bool){true});
     while (result == 0 && (result = unpacker_next(unpacker, &member)) > 0);
     return result;
 }
@@ -95,7 +98,8 @@ int gather_archive(const struct gathering *gathering, struct unpacker *unpacker,
     int result = buffer_assign(&first_path, member.path);
     if (result < 0)
         return result;
-    while ((result = gather_member(gathering, unpacker, SLICE(""), &member)) == 0 &&
+    bool has_useful = false;
+    while ((result = gather_member(gathering, unpacker, SLICE(""), &member, &has_useful)) == 0 &&
            (result = unpacker_next(unpacker, &member)) > 0)
         if (member.type != MEMBER_HARD_LINK && slice_equals(member.path, buffer_slice(&first_path)))
             gathering->spool->part++;
@@ -117,7 +121,7 @@ static int unpack_into_spool(const struct gathering *gathering, struct spooled p
         return gather_rest(gathering, unpacker, path_folder(path), member);
     path.size -= strlen(".gz");
     member = (struct member){.type = MEMBER_FILE, .path = path, .date_s = packed.date_s};
-    return gather_member(gathering, unpacker, SLICE(""), &member);
+    return gather_member(gathering, unpacker, SLICE(""), &member, &(bool){true});
 }
 
 static int unpack(const struct gathering *gathering, struct spooled *packed)

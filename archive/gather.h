@@ -22,6 +22,9 @@ struct gather_rules {
     uint64_t (*max_bytes)(struct slice path); // 0 if the file is of no use
     enum oversize (*oversize)(struct slice path);
     enum packing (*packing)(struct slice path);
+
+    // May be NULL. In an archive, such files are kept until one of use has come.
+    bool (*is_last_resort)(struct slice path);
 };
 
 struct gathering {

@@ -48,6 +48,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                      is_other_archive(input) + is_perfetto_trace(input);
     REQUIRE(signatures <= 1);
     REQUIRE(!has_only_carriage_returns(input) || looks_like_text(input));
-    REQUIRE(!looks_like_log(input) || size > 0);
+    REQUIRE(!is_system_log(input) || looks_like_log(input) == looks_like_text(input));
     return 0;
 }

@@ -1,5 +1,6 @@
 #include "import/foreign.h"
 
+#include "base/input_limits.h"
 #include "import/cgroup_trees.h"
 #include "import/formats.h"
 #include "import/kill_logs.h"
@@ -14,10 +15,11 @@
 #define DEFAULT_TICKS_PER_S 100
 #define DEFAULT_PAGE_BYTES 4096
 
-// An input that is no archive.
+// The first two are of an input that is no archive.
 struct bare_input {
     struct import_file *file;
     const struct import_format *format;
+    bool has_logs; // of an archive that has nothing else
 };
 
 struct foreign {
@@ -25,6 +27,7 @@ struct foreign {
     struct streams feeds;
     LIST(struct import_stream *) samples; // played together, by time
     struct import_stream *kills;
+    size_t last_resorts;
     size_t count;
     struct bare_input bare[];
 };
@@ -112,29 +115,6 @@ static int search_archived_log(struct import *import, const struct tree *tree)
     return result == -EBADMSG ? 0 : result;
 }
 
-static int open_streams(struct foreign *foreign)
-{
-    struct import *import = &foreign->import;
-    struct import_stream *roots = NULL;
-    int result = root_stream_open(import, &roots);
-    result = add_stream(foreign, NULL, roots, result);
-    if (result == 0)
-        result = streams_add_trees(import, &foreign->feeds);
-    for (size_t i = 0; i < import->tree_index.trees.count && result == 0; i++)
-        if (import->tree_index.trees.items[i].kind == TREE_LOG)
-            result = search_archived_log(import, &import->tree_index.trees.items[i]);
-    for (size_t i = 0; i < foreign->count && result == 0; i++)
-        if (foreign->bare[i].file)
-            result = open_bare(foreign, &foreign->bare[i]);
-    streams_sort(&foreign->feeds);
-    if (result == 0 && import->kill_logs)
-        result = kill_stream_open(import, &foreign->kills);
-    uint64_t last_ns = NEVER_NS;
-    for (size_t i = 0; i < foreign->samples.count && result == 0; i++)
-        sample_stream_place(foreign->samples.items[i], &last_ns);
-    return result;
-}
-
 static bool is_of_use(const struct foreign *foreign, const struct opened_input *input)
 {
     const struct streams *feeds = &foreign->feeds;
@@ -150,12 +130,67 @@ static bool is_of_use(const struct foreign *foreign, const struct opened_input *
     return streams_come_from(feeds, input);
 }
 
+// An archive that has nothing else is read as if its logs had been given.
+static int open_last_resorts(struct foreign *foreign, const struct opened_input *input,
+                             struct bare_input *bare)
+{
+    struct import *import = &foreign->import;
+    int result = 0;
+    for (size_t i = input->files.first; i < input->files.end && result == 0; i++) {
+        const struct spooled *member = &import->spool->files.items[i];
+        if (member->type != MEMBER_FILE ||
+            !import->reading->rules->is_last_resort(slice_of(member->path)) ||
+            import->reading->rules->max_bytes(slice_of(member->path)) > 0)
+            continue;
+        if (++foreign->last_resorts > LIMIT_FOREIGN_TRACES)
+            return failure_set(import->reading->failure, -E2BIG,
+                               "%s: there are more than the limit of %d logs", input->name,
+                               LIMIT_FOREIGN_TRACES);
+        CLEANUP(import_file_close) struct import_file *file = NULL;
+        if ((result = import_file_open(import, input, member, &file)) < 0)
+            break;
+        const struct import_format *format = import_format_of(import_file_head(file));
+        struct import_stream *stream = NULL;
+        if (format->open)
+            result = format->open(import, &file, &stream);
+        bare->has_logs |= stream || (import->kill_logs && import->kill_logs->has_log);
+        result = add_stream(foreign, input, stream, result);
+    }
+    return result;
+}
+
+static int open_streams(struct foreign *foreign, const struct opened_input *inputs)
+{
+    struct import *import = &foreign->import;
+    struct import_stream *roots = NULL;
+    int result = root_stream_open(import, &roots);
+    result = add_stream(foreign, NULL, roots, result);
+    if (result == 0)
+        result = streams_add_trees(import, &foreign->feeds);
+    for (size_t i = 0; i < import->tree_index.trees.count && result == 0; i++)
+        if (import->tree_index.trees.items[i].kind == TREE_LOG)
+            result = search_archived_log(import, &import->tree_index.trees.items[i]);
+    for (size_t i = 0; i < foreign->count && result == 0; i++)
+        if (foreign->bare[i].file)
+            result = open_bare(foreign, &foreign->bare[i]);
+        else if (!is_of_use(foreign, &inputs[i]))
+            result = open_last_resorts(foreign, &inputs[i], &foreign->bare[i]);
+    streams_sort(&foreign->feeds);
+    if (result == 0 && import->kill_logs)
+        result = kill_stream_open(import, &foreign->kills);
+    uint64_t last_ns = NEVER_NS;
+    for (size_t i = 0; i < foreign->samples.count && result == 0; i++)
+        sample_stream_place(foreign->samples.items[i], &last_ns);
+    return result;
+}
+
 // A format's own reader refuses what is of no use.
 static int check_inputs(const struct foreign *foreign, const struct opened_input *inputs)
 {
     for (size_t i = 0; i < foreign->count; i++) {
         const struct import_format *format = foreign->bare[i].format;
-        if (inputs[i].kind == INPUT_BARE || is_of_use(foreign, &inputs[i]))
+        if (inputs[i].kind == INPUT_BARE || foreign->bare[i].has_logs ||
+            is_of_use(foreign, &inputs[i]))
             continue;
         if (format)
             return failure_set(foreign->import.reading->failure, -EINVAL, "%s is %s with no events",
@@ -163,7 +198,8 @@ static int check_inputs(const struct foreign *foreign, const struct opened_input
         return failure_set(foreign->import.reading->failure, -EINVAL,
                            "%s holds no snapshot, no /proc files and no ftrace events (a text "
                            "trace inside it must be called trace, *trace.txt or *.trace, a log "
-                           "dmesg*, messages*, syslog* or the like, and archives inside it are "
+                           "dmesg*, messages* or the like, or in an archive *.log or *.txt, and "
+                           "archives inside it are "
                            "not opened)",
                            inputs[i].name);
     }
@@ -251,7 +287,7 @@ int foreign_play(const struct read_context *reading, struct spool *spool,
     if (result == 0)
         result = cgroup_trees_number(&import->tree_index);
     if (result == 0)
-        result = open_streams(foreign);
+        result = open_streams(foreign, inputs);
     if (result == 0)
         result = check_inputs(foreign, inputs);
     if (result == 0)

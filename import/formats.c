@@ -45,6 +45,7 @@ static const struct import_format formats[] = {
 
     {"an ftrace text trace", text_looks_like_trace, .open = text_stream_open},
     {"a log with kills", kill_log_probe, .open = kill_log_open},
+    {"a system's log", is_system_log, .open = kill_log_open},
     {"a log of ps, top or pidstat", sample_log_has_table, .open = sample_stream_open},
     {"a copy of status, meminfo or smaps", sample_log_has_copy, .open = sample_stream_open},
     // A kill may come anywhere in a log, whatever its start looks like.

@@ -39,4 +39,11 @@ static enum packing packing(struct slice path)
                                                                            : PACKING_UNPACK;
 }
 
-const struct gather_rules wanted_files = {max_bytes, oversize, packing};
+// A log that somebody has zipped to attach it.
+static bool is_last_resort(struct slice path)
+{
+    return slice_ends_with(path, SLICE(".log")) || slice_ends_with(path, SLICE(".txt")) ||
+           slice_ends_with(path, SLICE(".out"));
+}
+
+const struct gather_rules wanted_files = {max_bytes, oversize, packing, is_last_resort};

@@ -110,6 +110,20 @@ bool looks_like_text(struct slice head)
     return control * 32 < printable;
 }
 
+static bool is_bug_report(struct slice head)
+{
+    return scan_has(cursor_of((struct slice){head.data, MIN(head.size, 256)}), "== dumpstate: ");
+}
+
+bool is_system_log(struct slice head)
+{
+    struct cursor text = cursor_of(head);
+    return is_bug_report(head) ||
+           ((scan_has(text, " kernel: ") || scan_has(text, "] Linux version ") ||
+             scan_has(text, "--------- beginning of ")) &&
+            looks_like_log(head));
+}
+
 bool looks_like_log(struct slice head)
 {
     struct cursor lines = cursor_text(head, 0);
@@ -124,5 +138,5 @@ bool looks_like_log(struct slice head)
         timed += line.is_record || line.time.has_uptime || scan_words(&line.text, "[ +") ||
                  (line.time.has_clock && line.time.day > 0);
     }
-    return timed > 0 && timed * 2 >= count && looks_like_text(head);
+    return (is_bug_report(head) || (timed > 0 && timed * 2 >= count)) && looks_like_text(head);
 }

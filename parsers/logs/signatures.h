@@ -16,5 +16,8 @@ bool has_only_carriage_returns(struct slice head);
 // Zeros do not count against it: a crash leaves them in a log.
 bool looks_like_text(struct slice head);
 
+// An Android bug report, or a log with lines of the kernel's. Either may quote ps and meminfo.
+bool is_system_log(struct slice head);
+
 // Most of its lines begin with a time, or it is the kernel's from the boot on.
 bool looks_like_log(struct slice head);

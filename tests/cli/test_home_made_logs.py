@@ -4,6 +4,7 @@ import gzip
 import json
 import lzma
 
+from support.archives import zip_of
 from support.log_test import CHANGED_S, LogTest
 from support.made_logs import PS_HEADER, meminfo, ps_aux, smaps, status, top
 from support.program import values
@@ -41,7 +42,8 @@ class TablesTest(SampleTest):
         self.output("check", "log", "--budget", "app:rss<=100M", status=1)
         self.output("check", "log", "--budget", "bash:rss<=1M")
         self.assertIn(b"+254.9 MiB", self.output("diff", "log"))
-        for packed in gzip.compress(log.encode()), lzma.compress(log.encode()):
+        zipped = zip_of([("README.txt", b"See"), ("ps.log", log.encode())])
+        for packed in gzip.compress(log.encode()), lzma.compress(log.encode()), zipped:
             piped = json.loads(self.proctape("report", "-", "--json", input=packed).stdout)
             self.assertEqual(piped["processes"], report["processes"])
 

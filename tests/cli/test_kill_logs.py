@@ -107,7 +107,8 @@ class KernelTest(LogTest):
 
     def test_every_command_takes_it_packed_from_a_pipe(self) -> None:
         log = prefixed(SYSLOG, oom_report(31, "hog")).encode()
-        for packed in log, gzip.compress(log), lzma.compress(log), zip_of([("dmesg.txt", log)]):
+        archives = zip_of([("dmesg", log)]), zip_of([("it died.txt", CHATTER.encode() * 99 + log)])
+        for packed in log, gzip.compress(log), lzma.compress(log), *archives:
             self.assertIn(b"hog", self.proctape("report", "-", input=packed).stdout)
             self.proctape("check", "-", "--budget", "*:kills<=0", input=packed, status=1)
             self.assertIn(b"hog", self.proctape("replay", "-", "-o", "-", input=packed).stdout)
@@ -136,6 +137,11 @@ class OtherKillersTest(LogTest):
                 killer = "earlyoom" if prefix == earlyoom else "low_memory"
                 found = kills(report, "killer", "pid", "name", "size_kb")
                 self.assertEqual(found, [(killer, 31, "a.b", 2048)])
+
+    def test_a_bug_report_is_no_copy_of_meminfo(self) -> None:
+        start = "=" * 56 + "\n== dumpstate: 2026-03-01 10:00:00\n" + meminfo(9) + "x\n" * 99999
+        kill = "03-01 10:00:00.123 400 400 I lowmemorykiller: Kill 'a' (31), uid 1, oom_adj 9\n"
+        self.assertEqual(kills(self.report(start + kill)), [(31, "a")])
 
     def test_logcat_may_count_from_the_boot(self) -> None:
         line = "   {}.500   579   579 I lowmemorykiller: Kill 'a' ({}), uid 1, oom_adj 9\n"
