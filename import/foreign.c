@@ -151,7 +151,7 @@ static int open_last_resorts(struct foreign *foreign, const struct opened_input 
             break;
         const struct import_format *format = import_format_of(import_file_head(file));
         struct import_stream *stream = NULL;
-        if (format->open)
+        if (format->open && format->open != text_stream_open) // traces go by their names
             result = format->open(import, &file, &stream);
         bare->has_logs |= stream || (import->kill_logs && import->kill_logs->has_log);
         result = add_stream(foreign, input, stream, result);

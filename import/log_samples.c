@@ -242,6 +242,22 @@ static void tell_of_kill(struct log_samples *samples, struct cursor text)
                       samples->lines.file->name.data);
 }
 
+// pidstat has rows of other kinds between those that matter.
+static void count_bad_rows(struct log_samples *samples, struct cursor text)
+{
+    enum sample_line_kind kind = samples->line.kind;
+    if (kind == SAMPLE_LINE_OTHER) {
+        samples->unread_lines += !cursor_only_space(&text);
+        return;
+    }
+    if (kind == SAMPLE_LINE_ROW && samples->is_in_table)
+        samples->bad_rows += samples->unread_lines;
+    samples->unread_lines = 0;
+    samples->is_in_table = (kind == SAMPLE_LINE_ROW || kind == SAMPLE_LINE_HEADER) &&
+                           samples->scanner.columns.count > 0 &&
+                           samples->scanner.columns.tool != TOOL_PIDSTAT;
+}
+
 // Without its newline, a line may have lost digits, unless it ends in a unit or in text.
 static bool may_be_cut(const struct log_samples *samples, struct cursor text)
 {
@@ -270,6 +286,7 @@ static int read_line(struct log_samples *samples)
         text = cursor_of(
             (struct slice){samples->clean.data, terminal_line_clean(raw, samples->clean.data)});
         sample_line_parse(&samples->scanner, text, &samples->line);
+        count_bad_rows(samples, text);
         bool is_last = samples->lines.last_is_cut;
         samples->sample.is_cut |= is_last && samples->has_sample;
         if (samples->line.kind == SAMPLE_LINE_OTHER)
@@ -278,6 +295,11 @@ static int read_line(struct log_samples *samples)
             return 1;
     }
     samples->sample.is_cut |= samples->damage < 0;
+    if (samples->bad_rows > 0)
+        read_context_warn(samples->import->reading,
+                          "%s: %zu of its rows do not fit their header, and are left out",
+                          samples->lines.file->name.data, samples->bad_rows);
+    samples->bad_rows = 0;
     return 0;
 }
 

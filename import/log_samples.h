@@ -51,6 +51,9 @@ struct log_samples {
     bool copy_has_size;
     bool has_rss;
     bool has_told_of_kill;
+    bool is_in_table;
+    size_t unread_lines; // since its last row
+    size_t bad_rows;     // such lines that another row followed
 
     struct log_sample sample;
 };

@@ -128,8 +128,10 @@ enum line_role kill_splitter_place(struct kill_splitter *splitter, const struct 
     if (splitter->kernel_only && line->log.origin != ORIGIN_KERNEL)
         return LINE_IGNORED;
     const struct log_time *time = &line->log.time;
+    // A long table can stall on a slow console.
+    bool is_in_table = line->kind == KILL_LINE_TASK && splitter->reached == KILL_LINE_TASK;
     if (log_times_are_apart(&splitter->time, time,
-                            time->has_uptime ? MOST_GAP_S : MOST_GAP_BY_CLOCK_S))
+                            time->has_uptime && !is_in_table ? MOST_GAP_S : MOST_GAP_BY_CLOCK_S))
         splitter->is_open = false;
     enum line_role role = place(splitter, line);
     if (role != LINE_IGNORED)

@@ -180,10 +180,11 @@ static bool take_day(struct cursor text, struct log_time *time)
 
 static bool take_row(struct sample_scanner *scanner, struct cursor text, struct sample_line *line)
 {
-    if (scanner->columns.count == 0)
-        return table_lone_row_parse(text, &line->row);
-    return (scanner->columns.figures & SIZE_FIGURES) && !scanner->rows_are_threads &&
-           table_row_parse(text, &scanner->columns, &line->row, &line->time);
+    if (scanner->rows_are_threads)
+        return false;
+    return ((scanner->columns.figures & SIZE_FIGURES) &&
+            table_row_parse(text, &scanner->columns, &line->row, &line->time)) ||
+           table_lone_row_parse(text, &line->row);
 }
 
 static enum sample_line_kind kind_of(struct sample_scanner *scanner, struct cursor text,

@@ -78,6 +78,11 @@ class TablesTest(SampleTest):
     def test_a_size_that_lost_digits_is_unknown(self) -> None:
         self.assertEqual(self.series(top("10:00:00", (7, "12345+", "app"))), [])
 
+    def test_a_damaged_row_costs_only_itself(self) -> None:
+        log = ps_aux((5, 11, "a"), (6, 22, "b"), (7, 33, "c")).replace(" 22 ", " 2#2 ")
+        self.assertEqual({x["pid"] for x in self.report(log)["processes"]}, {5, 7})
+        self.assertIn("1 of its rows", self.warnings)
+
     def test_rows_that_grep_took_out(self) -> None:
         log = "".join(date(i) + ps_aux((7, 100 + i, "app"))[len(PS_HEADER) :] for i in range(2))
         self.assertEqual(self.series(log), [(0, 100), (60, 101)])
