@@ -61,7 +61,7 @@ void history_start_subject(struct history *history, struct subject *subject, enu
 {
     subject->kind = kind;
     subject->id = ++history->last_id;
-    subject->span = (struct time_span){history->frame_ns, history->frame_ns, 0};
+    subject->span = (struct time_span){.start_ns = history->frame_ns, .end_ns = history->frame_ns};
     subject->first_sample = history->span.samples;
 }
 

@@ -4,6 +4,10 @@
 
 #include <assert.h>
 
+// A few missed samples are left as they are. To cut out each would turn noise into a random walk.
+#define SHORT_GAP_INTERVALS 5
+#define SHORT_GAP_SHARE 0.01 // of the excerpt
+
 #define LONG_GAP_SHARE 0.05 // of the growth's time
 
 struct gap_range {
@@ -11,12 +15,13 @@ struct gap_range {
     size_t count;
 };
 
-// Its times are early by all the gaps before them, each of which stands for one interval.
+// Its times are early by the gaps that were cut out before them, each of which leaves one interval.
 struct joined {
     struct series series;
     struct time_span span;
     struct gap_range gaps;
     uint64_t interval_ns;
+    uint64_t short_gap_ns;
     struct series_point points[SERIES_POINTS];
 };
 
@@ -43,9 +48,14 @@ static uint64_t usual_interval_ns(const struct excerpt *excerpt)
     return span.samples > gaps.count + 1 ? length_ns / (span.samples - gaps.count - 1) : 0;
 }
 
+static bool is_cut_out(const struct joined *joined, const struct gap *gap)
+{
+    return gap->to_ns - gap->from_ns > joined->short_gap_ns;
+}
+
 static uint64_t lost_ns(const struct joined *joined, const struct gap *gap)
 {
-    return time_since(gap->from_ns + joined->interval_ns, gap->to_ns);
+    return is_cut_out(joined, gap) ? time_since(gap->from_ns + joined->interval_ns, gap->to_ns) : 0;
 }
 
 static void append(struct joined *joined, struct series_point point, uint64_t early_ns,
@@ -75,7 +85,7 @@ static void copy_points(const struct excerpt *excerpt, struct joined *joined)
              next_gap++) {
             const struct gap *gap = &joined->gaps.items[next_gap];
             early_ns += lost_ns(joined, gap);
-            if (point.ts_ns > gap->to_ns)
+            if (point.ts_ns > gap->to_ns || !is_cut_out(joined, gap))
                 continue;
             while (i + 1 < series->points.count && points[i + 1].ts_ns <= gap->to_ns)
                 i++;
@@ -93,9 +103,18 @@ static void join(const struct excerpt *excerpt, struct joined *joined)
     joined->series = (struct series){.points = {joined->points, 0, SERIES_POINTS}};
     joined->gaps = gaps_within(excerpt, excerpt->from_ns, excerpt->to_ns);
     joined->interval_ns = usual_interval_ns(excerpt);
-    joined->span = (struct time_span){excerpt->from_ns, excerpt->to_ns, excerpt->span.samples};
-    for (size_t i = 0; i < joined->gaps.count; i++)
-        joined->span.end_ns -= lost_ns(joined, &joined->gaps.items[i]);
+    joined->short_gap_ns = (uint64_t)amount_round(
+        MAX((double)joined->interval_ns * SHORT_GAP_INTERVALS,
+            (double)time_since(excerpt->from_ns, excerpt->to_ns) * SHORT_GAP_SHARE));
+    joined->span = (struct time_span){excerpt->from_ns, excerpt->to_ns, excerpt->span.samples, 0};
+    for (size_t i = 0; i < joined->gaps.count; i++) {
+        const struct gap *gap = &joined->gaps.items[i];
+        joined->span.end_ns -= lost_ns(joined, gap);
+        if (!is_cut_out(joined, gap))
+            joined->span.longest_miss_ns =
+                MAX(joined->span.longest_miss_ns,
+                    time_since(gap->from_ns + joined->interval_ns, gap->to_ns));
+    }
     bool is_part =
         excerpt->from_ns > excerpt->span.start_ns || excerpt->to_ns < excerpt->span.end_ns;
     if (is_part && joined->interval_ns > 0)
@@ -107,10 +126,22 @@ static void join(const struct excerpt *excerpt, struct joined *joined)
 static uint64_t true_time_ns(const struct joined *joined, uint64_t ts_ns)
 {
     for (size_t i = 0; i < joined->gaps.count; i++)
-        if (ts_ns > joined->gaps.items[i].from_ns + joined->interval_ns / 2)
+        if (is_cut_out(joined, &joined->gaps.items[i]) &&
+            ts_ns > joined->gaps.items[i].from_ns + joined->interval_ns / 2)
             ts_ns =
                 MAX(ts_ns + lost_ns(joined, &joined->gaps.items[i]), joined->gaps.items[i].to_ns);
     return ts_ns;
+}
+
+static size_t cuts_within(const struct joined *joined, const struct growth *growth)
+{
+    size_t cuts = 0;
+    for (size_t i = 0; i < joined->gaps.count; i++) {
+        const struct gap *gap = &joined->gaps.items[i];
+        cuts += is_cut_out(joined, gap) && gap->from_ns >= growth->start_ns &&
+                gap->to_ns <= growth->end_ns;
+    }
+    return cuts;
 }
 
 // To the last side that is at least half as long as any other.
@@ -122,8 +153,8 @@ static void confine(const struct joined *joined, struct growth *growth)
     uint64_t from_ns = whole.start_ns;
     for (size_t i = 0; i <= joined->gaps.count; i++) {
         const struct gap *gap = i < joined->gaps.count ? &joined->gaps.items[i] : NULL;
-        if (gap && (gap->to_ns <= whole.start_ns || gap->from_ns >= whole.end_ns ||
-                    (double)(gap->to_ns - gap->from_ns) < long_ns))
+        if (gap && (!is_cut_out(joined, gap) || gap->to_ns <= whole.start_ns ||
+                    gap->from_ns >= whole.end_ns || (double)(gap->to_ns - gap->from_ns) < long_ns))
             continue;
         uint64_t to_ns = gap ? gap->from_ns : whole.end_ns;
         if (time_since(from_ns, to_ns) >= longest_ns / 2) {
@@ -151,8 +182,19 @@ bool excerpt_find_growth(struct excerpt excerpt, int64_t least, struct growth *o
     join(&excerpt, &joined);
     if (!trend_find_growth(&joined.series, joined.span, least, out))
         return false;
+    double length_ns = (double)time_since(out->start_ns, out->end_ns);
     out->start_ns = true_time_ns(&joined, out->start_ns);
     out->end_ns = true_time_ns(&joined, out->end_ns);
+    size_t cuts = cuts_within(&joined, out);
+    if (cuts == 0)
+        return true;
+    // It may have been given back in the gaps.
+    if (series_high(series, out->end_ns, out->end_ns) - series_at(series, out->start_ns) <
+        out->amount / 2)
+        return false;
+    // Nothing grows in the interval that a cut leaves.
+    out->per_s *=
+        length_ns / MAX(length_ns - (double)cuts * (double)joined.interval_ns, length_ns / 2);
     confine(&joined, out);
     return true;
 }

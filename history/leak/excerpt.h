@@ -1,5 +1,5 @@
 // A part of a series as the trend's rules need it: of at most SERIES_POINTS points, and without the
-// gaps. Neither a gap's time nor what changed during it counts.
+// gaps. Neither a gap's time nor what changed during it counts, unless it is a short one.
 #pragma once
 
 #include "history/leak/trend.h"

@@ -8,7 +8,8 @@
 struct time_span {
     uint64_t start_ns;
     uint64_t end_ns;
-    uint64_t samples; // 0 if every change was seen, as with ftrace
+    uint64_t samples;         // 0 if every change was seen, as with ftrace
+    uint64_t longest_miss_ns; // by which two samples were further apart than usual
 };
 
 // The last moment at a level. Times are seconds from the start of the watch.

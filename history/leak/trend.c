@@ -75,6 +75,9 @@ static bool is_still_rising(const struct stretch *stretch)
     const struct corner *arrival = stretch->first;
     for (; arrival[1].level < stretch->last->level - margin; arrival++)
         longest_pause = MAX(longest_pause, arrival[1].time - arrival->time);
+    // A missed sample is no pause.
+    longest_pause = MAX(longest_pause - seconds_of(stretch->span.longest_miss_ns),
+                        MIN(longest_pause, time_span_interval_s(stretch->span)));
 
     const struct corner *end = &stretch->floor->corners[stretch->floor->count - 1];
     const struct corner *departure = stretch->last;

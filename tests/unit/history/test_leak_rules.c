@@ -285,10 +285,12 @@ SCENE(what_changed_during_gaps_is_no_leak_and_in_no_rate)
 {
     struct process *stepper = scene_start(stage, 10, 1, "stepper", small);
     struct process *leaker = scene_start(stage, 11, 1, "leaker", small);
+    struct process *collected = scene_start(stage, 12, 1, "collected", small);
     for (int32_t i = 0; i < SAMPLES; i++, stage_sample(stage)) {
         if (i > 0 && i % 5 == 0)
             stage_gap(stage, 20 * NS_PER_S, GAP_STARVED);
         scene_set_memory(stepper, (struct memory){.anon = MIB_OF(1 + i / 5 * 10)});
+        scene_set_memory(collected, (struct memory){.anon = MIB_OF(1 + i % 5)});
         scene_set_memory(leaker, (struct memory){.anon = MIB_OF(1 + i + i / 5 * 100)});
     }
     stage_finish(stage);
@@ -297,7 +299,7 @@ SCENE(what_changed_during_gaps_is_no_leak_and_in_no_rate)
                        0);
     const struct growth *growth =
         &first_leak(scene_subject(history, SUBJECT_PROCESS, "leaker"))->growth;
-    assert_float_equal(growth->per_s, MIB, 0.25 * MIB);
+    assert_float_equal(growth->per_s, MIB, 0.05 * MIB);
     assert_in_range(growth->end_ns - growth->start_ns, 1, 4 * NS_PER_S);
 }
 

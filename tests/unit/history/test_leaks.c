@@ -1,13 +1,15 @@
 // The leak judge on generated histories with known answers. Prints the table in docs/leaks.md.
 // Usage: test_leaks [FIRST_SEED HISTORIES_OF_EACH_SHAPE]
 #include "base/quantity.h"
-#include "history/leak/trend.h"
+#include "history/leak/excerpt.h"
 #include "tests/support/unit.h"
 
 #include <math.h>
 #include <stdio.h>
 
 #define RATE_TOLERANCE 0.2
+#define GAP_ONE_IN 20 // samples; a gap takes 1 to 3 of them
+#define SLACK_FOR_GAPS 0.04
 #define PAGE_BYTES 4096
 
 static uint64_t first_seed = 1;
@@ -301,7 +303,7 @@ struct score {
     uint64_t rate_close;
 };
 
-static void judge_one(const struct shape *shape, uint64_t seed, struct score *score)
+static void judge_one(const struct shape *shape, uint64_t seed, bool has_gaps, struct score *score)
 {
     static const struct {
         size_t samples;
@@ -320,40 +322,63 @@ static void judge_one(const struct shape *shape, uint64_t seed, struct score *sc
     double jitter = random_below(&draw.seed, 2) ? uniform(&draw.seed, 0, 0.01) : 0;
 
     struct series series = {0};
-    struct time_span span = {.start_ns = 1000 * NS_PER_S, .samples = draw.samples};
-    for (size_t i = 0; i < draw.samples; i++) {
+    struct timeline timeline = {0};
+    struct time_span span = {.start_ns = 1000 * NS_PER_S};
+    for (size_t i = 0, next = 0, last = 0; i < draw.samples; i++) {
         double t = (double)i / (double)(draw.samples - 1);
         double bytes = base + scale * (shape->value(&draw, t) + jitter * gaussian(&draw.seed));
-        span.end_ns = span.start_ns + i * interval_ns + random_below(&draw.seed, interval_ns / 20);
-        assert_ok(series_add(&series, SERIES_POINTS, span.end_ns,
-                             (int64_t)(bytes / PAGE_BYTES) * PAGE_BYTES));
+        uint64_t ts_ns =
+            span.start_ns + i * interval_ns + random_below(&draw.seed, interval_ns / 20);
+        if (i < next)
+            continue;
+        if (i > last + 1)
+            assert_ok(timeline_add_gap(&timeline, (struct gap){span.end_ns, ts_ns, GAP_STARVED}));
+        if (has_gaps && random_below(&seed, GAP_ONE_IN) == 0)
+            next = i + 2 + random_below(&seed, 3);
+        last = i;
+        span.end_ns = ts_ns;
+        span.samples++;
+        assert_ok(
+            series_add(&series, SERIES_POINTS, ts_ns, (int64_t)(bytes / PAGE_BYTES) * PAGE_BYTES));
     }
     struct growth growth;
-    if (trend_find_growth(&series, span, 512 * KIB, &growth)) {
+    struct excerpt whole = {&timeline, &series, span, span.start_ns, span.end_ns};
+    if (excerpt_find_growth(whole, 512 * KIB, &growth)) {
         double true_rate = scale * NS_PER_S / (double)((draw.samples - 1) * interval_ns);
         score->flagged++;
         score->rate_close += fabs(growth.per_s / true_rate - 1) <= RATE_TOLERANCE;
     }
     series_done(&series);
+    timeline_done(&timeline);
+}
+
+// Prints two cells.
+static bool is_judged_right(const struct shape *shape, bool has_gaps)
+{
+    struct score score = {0};
+    for (uint64_t i = 0; i < history_count; i++)
+        judge_one(shape, first_seed + i, has_gaps, &score);
+    double flagged = (double)score.flagged / (double)history_count;
+    double close = (double)score.rate_close / (double)MAX(score.flagged, 1);
+    printf(" %.1f%% |", 100 * flagged);
+    if (shape->answer == LEAK)
+        printf(" %.1f%%", 100 * close);
+    printf(" |");
+    double right = shape->answer == NO_LEAK ? 1 - flagged : flagged;
+    double slack = has_gaps ? SLACK_FOR_GAPS : 0;
+    return right >= shape->least_right - slack && (shape->answer != LEAK || close >= 0.85 - slack);
 }
 
 TEST(known_answers)
 {
     size_t misjudged_shapes = 0;
-    printf("| shape | a leak | called one | rate within 20%% |\n|---|---|--:|--:|\n");
+    printf("| shape | a leak | called one | rate within 20%% | with gaps: called one | rate |\n"
+           "|---|---|--:|--:|--:|--:|\n");
     for (const struct shape *shape = shapes; shape < shapes + COUNT_OF(shapes); shape++) {
-        struct score score = {0};
-        for (uint64_t i = 0; i < history_count; i++)
-            judge_one(shape, first_seed + i, &score);
-        double flagged = (double)score.flagged / (double)history_count;
-        double close = (double)score.rate_close / (double)MAX(score.flagged, 1);
-        bool leaks = shape->answer != NO_LEAK;
-        printf("| %s | %s | %.1f%% | ", shape->name, leaks ? "yes" : "no", 100 * flagged);
-        if (shape->answer == LEAK)
-            printf("%.1f%% ", 100 * close);
-        printf("|\n");
-        misjudged_shapes += (leaks ? flagged : 1 - flagged) < shape->least_right ||
-                            (shape->answer == LEAK && close < 0.85);
+        printf("| %s | %s |", shape->name, shape->answer == NO_LEAK ? "no" : "yes");
+        misjudged_shapes += !is_judged_right(shape, false);
+        misjudged_shapes += !is_judged_right(shape, true);
+        printf("\n");
     }
     assert_int_equal(misjudged_shapes, 0);
 }
