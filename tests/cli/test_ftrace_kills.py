@@ -99,13 +99,14 @@ class Recordings(ProgramTest):
             self.assertEqual([x["ts_ns"] for x in lines], [(2 * START_S + 1) * SECOND // 2] * 2)
 
     def answers(self, selection: str) -> tuple[set[int], list[int]]:
-        """Process 5 is selected, and forks 6. The stranger 8 forks 9."""
+        """Process 5 is selected, and forks 6. The stranger 8 forks 9, and is killed."""
         chosen = FakeProcess(5, b"chosen", [b"chosen"], ppid=2)
         stranger = replace(chosen, pid=8, name=b"other", arguments=[b"other"], ppid=1)
+        kill = sends(8, 8, FROM_KERNEL), marks(8, 8)
         steps = forks(5, 6), grows(6, 1 << 20), forks(8, 9), grows(9, 9 << 20), grows(8, 90 << 20)
         frames = [
             Frame(0, of_processes(chosen)),
-            Frame(0.5, {TRACE_TEXT: text_of(*steps)}, kind="extra"),
+            Frame(0.5, {TRACE_TEXT: text_of(*steps, *kill)}, kind="extra"),
             Frame(0.6, of_processes(replace(stranger, utime_ticks=5000)), kind="extra"),
             Frame(1, {}, ["gone proc/8"]),
         ]
