@@ -38,6 +38,7 @@ struct group {
 
     // The rest is for history/ alone.
     struct totals totals;
+    const struct group *home; // of a tree or a name, while it is judged: its newest member's cgroup
     // While leaks are ruled on, and only if it has any: see members_list.
     LIST(struct process_history *) members;
     LIST(const struct group *) leaking_within;

@@ -1,5 +1,5 @@
 // Which of a process's pages others have too. PSS says so where it was recorded. Elsewhere it is
-// estimated from who forked whom, and docs/leaks.md says how.
+// estimated from who forked whom, and docs/groups.md says how.
 #pragma once
 
 #include "history/process.h"

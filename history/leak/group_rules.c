@@ -332,6 +332,25 @@ static void drop_what_may_be_others(const struct history *history, struct group 
     group->subject.verdict.leaks.count = 0;
 }
 
+static int judge_each_alone(struct history *history)
+{
+    for (size_t i = 0; i < history->processes.list.count; i++) {
+        const struct process_history *process = history->processes.list.items[i];
+        if (process->name_group)
+            process->name_group->home = process->cgroup;
+        if (process->tree)
+            process->tree->home = process->cgroup;
+    }
+    int result = 0;
+    for (size_t i = 0; i < history->groups.list.count; i++) {
+        struct group *group = history->groups.list.items[i];
+        if (result == 0)
+            result = judge_group_alone(history, group);
+        group->home = NULL; // a cgroup may be forgotten later
+    }
+    return result;
+}
+
 // The number of processes is ruled on first, since it can explain the other leaks.
 static int rule_on_groups(struct history *history, enum subject_kind kind, bool of_processes)
 {
@@ -352,9 +371,7 @@ int judge_groups_and_machine(struct history *history)
 {
     static const enum subject_kind order[] = {SUBJECT_TREE, SUBJECT_NAME, SUBJECT_CGROUP};
     const group_list *groups = &history->groups.list;
-    int result = 0;
-    for (size_t i = 0; i < groups->count && result == 0; i++)
-        result = judge_group_alone(history, groups->items[i]);
+    int result = judge_each_alone(history);
     if (result == 0)
         result = members_list(history);
     for (size_t i = 0; i < groups->count && result == 0; i++)

@@ -70,14 +70,26 @@ static int64_t limit_if_short(const struct history *history, const struct subjec
     return (double)used >= (double)limit * SHORT_SHARE ? limit : 0;
 }
 
+static const struct group *cgroup_of(const struct subject *subject)
+{
+    switch (subject->kind) {
+    case SUBJECT_PROCESS:
+        return subject_process(subject)->cgroup;
+    case SUBJECT_CGROUP:
+        return (const struct group *)subject;
+    case SUBJECT_TREE:
+    case SUBJECT_NAME:
+        return ((const struct group *)subject)->home;
+    default:
+        return NULL;
+    }
+}
+
 // The size of the smallest cgroup or machine around a subject that was short of memory; else 0.
 static int64_t room_that_ran_out(const struct history *history, const struct subject *subject,
                                  uint64_t ts_ns)
 {
-    const struct group *cgroup = subject->kind == SUBJECT_CGROUP ? (const struct group *)subject
-                                 : subject_process(subject)      ? subject_process(subject)->cgroup
-                                                                 : NULL;
-    for (; cgroup; cgroup = cgroup->parent) {
+    for (const struct group *cgroup = cgroup_of(subject); cgroup; cgroup = cgroup->parent) {
         int64_t limit = limit_if_short(history, &cgroup->subject, ts_ns);
         if (limit > 0)
             return limit;

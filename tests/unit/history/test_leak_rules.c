@@ -106,6 +106,27 @@ SCENE(children_that_pile_up_are_their_parents_leak)
     assert_slice_equal(verdict_leak_of(verdict, METRIC_PROCESSES)->newcomers, SLICE("sync"));
 }
 
+SCENE(children_that_piled_up_to_a_limit_are_still_their_parents_leak)
+{
+    stage_move(scene_start(stage, 5, 1, "spawner", small), "/jobs");
+    stage_set_cgroup(stage, "/jobs", METRIC_CGROUP_MAX, MIB_OF(20));
+    for (int32_t i = 0; i < SAMPLES; i++, stage_sample(stage)) {
+        if (i < 19)
+            stage_move(scene_start(stage, 100 + i, 5, "child", small), "/jobs");
+        charge(stage, "/jobs", METRIC_CGROUP_ANON, MIB_OF(MIN(2 + i, 20)));
+        if (i != 20)
+            continue;
+        struct kill kill = {.ts_ns = stage->now_ns,
+                            .source = KILL_SOURCE_KERNEL_LOG,
+                            .pid = 100,
+                            .name = SLICE("child")};
+        assert_ok(stage->sink.kill(stage->sink.context, &kill));
+        stage_remove(stage, idmap_find(&stage->processes, 100));
+    }
+    stage_finish(stage);
+    assert_told(history, "tree spawner: anon; tree spawner: processes");
+}
+
 SCENE(zombies_are_their_parents_leak)
 {
     scene_start(stage, 5, 1, "careless", small);
@@ -376,6 +397,7 @@ int main(void)
         cmocka_unit_test(like_workers_that_leak_are_told_by_their_name),
         cmocka_unit_test(growth_too_small_in_each_worker_shows_in_their_sum),
         cmocka_unit_test(children_that_pile_up_are_their_parents_leak),
+        cmocka_unit_test(children_that_piled_up_to_a_limit_are_still_their_parents_leak),
         cmocka_unit_test(zombies_are_their_parents_leak),
         cmocka_unit_test(touching_a_segment_is_no_leak_but_mapping_ever_more_is),
         cmocka_unit_test(mapped_files_are_a_leak_only_if_they_are_locked),
