@@ -35,6 +35,7 @@ struct share {
     uint32_t process_count;
     bool has_victim;
     int64_t bytes; // 0 for no share
+    int64_t swap;  // of those
     int64_t grew;  // since the cause's `from_ns`
 };
 
@@ -129,6 +130,9 @@ MUST_CHECK int kills_settle(struct history *history);
 // The peak of one process among COMMAND and its descendants, by its resource usage. 0 if that is
 // unknown, or may be the recorder's own from before the exec.
 int64_t kill_log_command_peak(const struct kill_log *log);
+
+// The same, but 0 too if some recorded process came near it.
+int64_t kill_log_unseen_peak(const struct history *history);
 
 // Whether less than a tenth of its memory was left at either time, or would be at the rate it had.
 bool machine_was_short(const struct history *history, uint64_t since_ns, uint64_t ts_ns);

@@ -10,9 +10,9 @@ enum finding_kind {
     FINDING_RESTART_LOOP,
     FINDING_KILL,
     FINDING_REBOOT,
-    FINDING_LEAK,
     FINDING_THROTTLED,
     FINDING_STUCK,
+    FINDING_LEAK,
     FINDING_GROWTH, // large, in too few samples to be judged
     FINDING_GAP,
     FINDING_DOUBT,

@@ -158,12 +158,12 @@ size_t screen_measure(struct screen *screen, struct slice bytes)
     return width;
 }
 
-// Where the word at `from` ends. A blank after a digit is inside it.
+// Where the word at `from` ends. One blank after a digit is inside it, as is one in "(pid 7)".
 static size_t word_end(struct slice text, size_t from)
 {
     size_t end = from + 1;
     for (bool is_glued = false; end < text.size; end++) {
-        if (text.data[end] != ' ')
+        if (text.data[end] != ' ' || slice_ends_with((struct slice){text.data, end}, SLICE("(pid")))
             continue;
         if (is_glued || text.data[end - 1] < '0' || text.data[end - 1] > '9')
             break;

@@ -68,7 +68,7 @@ void table_add_process(struct table *table, const struct process_history *proces
         table_extend_name(table, SLICE(" "));
         table_extend_name(table, may_be_script ? base : argument);
     }
-    if (process->pid > 0)
+    if (pid_is_real(process->pid))
         table_add_cell(table, "%" PRId32, process->pid);
     else
         table_add_cell(table, "%s", "");

@@ -118,7 +118,7 @@ struct shown shown_process(const struct process_label *process)
 {
     struct shown out = shown_text(process_label_name(process));
     size_t size = process->name_size;
-    if (process->pid)
+    if (pid_is_real(process->pid))
         snprintf(out.text + size, sizeof out.text - size,
                  size > 0 ? " (pid %" PRId32 ")" : "pid %" PRId32, process->pid);
     return out;
@@ -166,13 +166,14 @@ struct shown shown_time(const struct history *history, const char *preposition, 
     struct shown out = {""};
     uint64_t realtime_ns = history_realtime_ns(history, ts_ns);
     bool has_offset = history_length_ns(history) > 0 || history->has_origin;
-    if (realtime_ns && has_offset)
+    bool is_of_log = history->kills.sources & BIT(KILL_SOURCE_USER_LOG); // which began anywhere
+    if (realtime_ns && has_offset && !is_of_log)
         snprintf(out.text, sizeof out.text, " %s %s (%s in)", preposition,
                  words_for_clock(realtime_ns).text, words_for_moment(history, ts_ns).text);
     else if (realtime_ns)
         snprintf(out.text, sizeof out.text, " %s %s", preposition,
                  words_for_clock(realtime_ns).text);
-    else if (has_offset && history_offset_ns(history, ts_ns) == 0)
+    else if (has_offset && history_offset_ns(history, ts_ns) < NS_PER_MS)
         snprintf(out.text, sizeof out.text, " %s the start", preposition);
     else if (has_offset)
         snprintf(out.text, sizeof out.text, " %s %s in", preposition,

@@ -1,6 +1,7 @@
 // Figures, times and names as people read them.
 #pragma once
 
+#include "base/input_limits.h"
 #include "base/quantity.h"
 #include "history/history.h"
 
@@ -38,6 +39,12 @@ struct shown shown_cgroup(struct slice path); // cgroup /app; nginx.service (cgr
 
 // " at 2026-12-26 03:12:40 CET (45 s in)", with what is known of it. Empty if nothing is.
 struct shown shown_time(const struct history *history, const char *preposition, uint64_t ts_ns);
+
+// A lone file that does not tell its pid is given one above all that Linux gives.
+static inline bool pid_is_real(int32_t pid)
+{
+    return pid > 0 && pid < LIMIT_THREADS;
+}
 
 static inline const char *plural(uint64_t count, const char *ending)
 {

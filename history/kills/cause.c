@@ -39,12 +39,19 @@ static enum metric own_memory(const struct process_history *process)
     return subject_has(&process->subject, METRIC_PRIVATE) ? METRIC_PRIVATE : METRIC_MEMORY;
 }
 
+struct holding {
+    int64_t own;      // anon and swap
+    int64_t resident; // RSS and swap
+    int64_t swap;
+};
+
 static int add_process(struct search *search, struct process_label label, bool is_victim,
-                       int64_t own, int64_t resident, const struct process_history *process)
+                       struct holding held, const struct process_history *process)
 {
     struct portion part = {
-        .share = {METRIC_NONE, label, .process_count = 1, .has_victim = is_victim, .bytes = own},
-        .resident = resident,
+        .share = {METRIC_NONE, label, .process_count = 1, .has_victim = is_victim,
+                  .bytes = held.own, .swap = MIN(held.swap, held.own)},
+        .resident = held.resident,
         .subject = process ? &process->subject : NULL,
         .metric = process ? own_memory(process) : METRIC_NONE,
     };
@@ -58,7 +65,10 @@ static int add_victim(struct search *search)
     int64_t own = entry->anon.known ? entry->anon.bytes + entry->swap.bytes : entry->size.bytes;
     if (!entry->size.known)
         return 0;
-    return add_process(search, entry->label, true, own, entry->size.bytes, victim);
+    return add_process(
+        search, entry->label, true,
+        (struct holding){own, entry->size.bytes, entry->anon.known ? entry->swap.bytes : 0},
+        victim);
 }
 
 static int add_recorded(struct search *search)
@@ -75,9 +85,11 @@ static int add_recorded(struct search *search)
             (search->cgroup && !process_history_is_in(process, search->cgroup)))
             continue;
         uint64_t at_ns = process->in_proc ? entry->before_ns : entry->ts_ns;
+        struct holding held = {subject_at(subject, own_memory(process), at_ns),
+                               subject_at(subject, METRIC_MEMORY, at_ns),
+                               subject_at(subject, METRIC_SWAP, at_ns)};
         result = add_process(search, process_label_of(process->pid, process_history_name(process)),
-                             false, subject_at(subject, own_memory(process), at_ns),
-                             subject_at(subject, METRIC_MEMORY, at_ns), process);
+                             false, held, process);
     }
     return result;
 }
@@ -103,8 +115,8 @@ static int add_tasks(struct search *search, const struct kill *report)
         if (!task->anon.known && process && search->has_past)
             own -= MIN(own, subject_last(&process->subject, METRIC_RSS_FILE) +
                                 subject_last(&process->subject, METRIC_RSS_SHMEM));
-        result = add_process(search, process_label_of(task->pid, task->name), is_victim, own,
-                             resident, process);
+        result = add_process(search, process_label_of(task->pid, task->name), is_victim,
+                             (struct holding){own, resident, swap}, process);
     }
     return result;
 }
@@ -200,6 +212,12 @@ static int64_t weight_of(const struct kill_cause *cause, const struct share *sha
     return cause->is_growth ? share->grew : share->bytes;
 }
 
+// Another is blamed only if it clearly outweighs the victim.
+static int64_t blame_of(const struct kill_cause *cause, const struct share *share)
+{
+    return weight_of(cause, share) + (share->has_victim ? weight_of(cause, share) / 2 : 0);
+}
+
 // Sums the parts of one name from `*next` on. One that outweighs all its namesakes stands alone.
 static struct share next_share(const struct search *search, size_t *next, int64_t most)
 {
@@ -214,6 +232,7 @@ static struct share next_share(const struct search *search, size_t *next, int64_
         sum.process_count++;
         sum.has_victim |= share->has_victim;
         amount_add(&sum.bytes, share->bytes);
+        amount_add(&sum.swap, share->swap);
         amount_add(&sum.grew, share->grew);
     }
     if (sum.process_count > 1)
@@ -255,7 +274,7 @@ static int64_t rank_shares(struct search *search)
     for (size_t next = 0; next < search->parts.count;) {
         struct share share = next_share(search, &next, most);
         amount_add(&sum, share.bytes);
-        if (weight_of(cause, &share) > weight_of(cause, &cause->share)) {
+        if (blame_of(cause, &share) > blame_of(cause, &cause->share)) {
             keep_other(cause, cause->share);
             cause->share = share;
         } else {
@@ -358,7 +377,7 @@ int kill_find_cause(const struct history *history, struct kill_entry *entry,
     if (saw_all && entry->scope == KILL_SCOPE_MACHINE && accounted < capacity / 2)
         cause->unaccounted = capacity - accounted;
     // What is small beside the limit did not fill it: the cause was not seen.
-    if (cause->share.bytes < capacity / NOTABLE_FRACTION ||
+    if (cause->share.bytes < capacity / NOTABLE_FRACTION || (capacity == 0 && !has_table) ||
         (!saw_all && accounted < capacity / 2 && !cause->share.has_victim && !cause->is_growth)) {
         keep_other(cause, cause->share);
         cause->share = (struct share){0};

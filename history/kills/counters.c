@@ -3,6 +3,7 @@
 #include "history/kills/evidence.h"
 
 #define SAME_BURST_NS (100 * NS_PER_MS) // a group kill wakes the recorder several times
+#define LEAD_NS NS_PER_S                // of the other events over the kill
 #define SHORT_FRACTION 10               // with less than a tenth left, a machine is short
 
 enum event {
@@ -25,6 +26,7 @@ static const enum metric event_metrics[EVENT_COUNT] = {
 };
 
 // A cgroup's first reading is where it starts: what that counts may be from before the recording.
+// Only one that is known to be newborn starts at 0.
 struct cgroup_counters {
     struct {
         bool known;
@@ -88,7 +90,8 @@ static int read_cgroup(struct kill_log *log, const struct cgroup *cgroup, uint64
         if (!metric_is_present(&cgroup->counters, event_metrics[event]))
             continue;
         int64_t value = amount_of(metric_get(&cgroup->counters, event_metrics[event]));
-        int64_t rise = counters->events[event].known ? value - counters->events[event].value : 0;
+        bool has_start = counters->events[event].known || cgroup->is_newborn;
+        int64_t rise = has_start ? value - counters->events[event].value : 0;
         if (event == (is_local ? EVENT_LOCAL_KILL : EVENT_KILL))
             counters->new_kills = (uint64_t)MAX(rise, 0);
         if (rise > 0)
@@ -99,11 +102,12 @@ static int read_cgroup(struct kill_log *log, const struct cgroup *cgroup, uint64
     return 0;
 }
 
-// The kernel counts these a moment before the kill, and a reading may fall in between.
+// The kernel counts these before the kill, and several readings may fall in between.
 static bool rose_with(const struct cgroup_counters *counters, enum event event,
                       const struct rise *rise)
 {
-    return counters->events[event].rose_ns && counters->events[event].rose_ns >= rise->since_ns;
+    return counters->events[event].rose_ns &&
+           time_since(counters->events[event].rose_ns, rise->since_ns) <= LEAD_NS;
 }
 
 static bool hit_its_limit(const struct cgroup *cgroup, const struct cgroup_counters *counters,

@@ -1,4 +1,3 @@
-#include "engine/selection.h"
 #include "history/amount.h"
 #include "history/kills/evidence.h"
 
@@ -49,6 +48,7 @@ void kill_evidence_drop(struct kill_log *log)
         buffer_done(&evidence->claims.items[i].cgroup);
     for (size_t i = 0; i < evidence->outer_kills.count; i++)
         kill_entry_done(&evidence->outer_kills.items[i]);
+    free(evidence->concealed.items);
     free(evidence->outer_kills.items);
     free(evidence->rises.items);
     free(evidence->claims.items);
@@ -77,6 +77,16 @@ int64_t kill_log_command_peak(const struct kill_log *log)
     const struct command_outcome *command = &log->command;
     return command->max_rss_bytes > command->inherited_rss_bytes ? amount_of(command->max_rss_bytes)
                                                                  : 0;
+}
+
+int64_t kill_log_unseen_peak(const struct history *history)
+{
+    int64_t peak = kill_log_command_peak(&history->kills);
+    for (size_t i = 0; i < history->processes.list.count; i++)
+        if (subject_peak(&history->processes.list.items[i]->subject, METRIC_RSS) >=
+            peak - peak / SAME_PEAK_FRACTION)
+            return 0;
+    return peak;
 }
 
 void kill_entry_seal_fate(const struct kill_entry *entry)
@@ -145,6 +155,13 @@ struct kill_entry *kill_log_find(struct kill_log *log, int32_t pid, uint64_t ts_
     return NULL;
 }
 
+// The mark comes with its outcome; until then it is the recorder's child.
+bool process_is_command(const struct history *history, const struct process_history *process)
+{
+    return process->is_command ||
+           (process->ppid > 0 && (uint64_t)process->ppid == history->manifest.recorder_pid);
+}
+
 uint64_t kill_sample_before(const struct history *history, uint64_t ts_ns)
 {
     const uint64_t *samples_ns = history->kills.evidence->samples_ns;
@@ -165,9 +182,4 @@ bool cgroup_path_contains(struct slice outer, struct slice inner)
 struct slice process_cgroup_path(const struct process_history *process)
 {
     return process && process->cgroup ? buffer_slice(&process->cgroup->subject.name) : SLICE("");
-}
-
-bool selection_takes(const struct manifest *manifest, struct slice name, struct slice cgroup)
-{
-    return !manifest->selection[0] || selection_names_task(manifest, 0, 0, name, SLICE(""), cgroup);
 }

@@ -9,6 +9,8 @@
 // A large victim lingers while its memory is freed, and events lag the samples.
 #define KILL_SETTLE_NS (5 * NS_PER_S)
 
+#define SAME_PEAK_FRACTION 10 // two figures of one peak differ by less
+
 // Past this many of anything unsettled, the oldest is settled at once.
 #define KILL_MAX_UNSETTLED 2048
 
@@ -72,6 +74,7 @@ struct kill_evidence {
     LIST(struct claim) claims;
     LIST(struct mark) marks;
     LIST(struct kill_entry) outer_kills; // named with the pids of another namespace
+    LIST(struct kill_entry) concealed;   // outside the selection, it seems; they own nothing
     LIST(struct removal) removals;       // of cgroups, lately
     struct idmap counters;               // by a cgroup's id
     bool has_machine_count;
@@ -97,12 +100,10 @@ void kill_log_retract(struct kill_log *log, struct kill_entry *entry);
 struct kill_entry *kill_log_find(struct kill_log *log, int32_t pid, uint64_t ts_ns);
 
 void kill_entry_seal_fate(const struct kill_entry *entry);
+bool process_is_command(const struct history *history, const struct process_history *process);
 uint64_t kill_sample_before(const struct history *history, uint64_t ts_ns);
 bool cgroup_path_contains(struct slice outer, struct slice inner);
 struct slice process_cgroup_path(const struct process_history *process); // empty if unknown
-
-// Whether nothing was left out of the recording, or its selection names that much.
-bool selection_takes(const struct manifest *manifest, struct slice name, struct slice cgroup);
 
 // reports.c
 

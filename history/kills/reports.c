@@ -6,6 +6,7 @@
 
 #define MAX_TEXT_BYTES 1024 // kept of a path or a reason
 #define COMM_BYTES 15
+#define MAX_CONCEALED 64
 
 static bool is_from_log(const struct kill *report)
 {
@@ -190,22 +191,34 @@ static int claim(struct history *history, const struct kill *report,
     return kill_add_claim(evidence, claim, cgroup);
 }
 
-// A descendant of COMMAND that no sample saw cannot be told from its neighbours.
-static void note_outsider(struct history *history, const struct kill *report)
+// With a selection, the recorder stores no other name for the victims that it finds outside it.
+static bool is_concealed(const struct history *history, const struct kill *report)
 {
-    struct kill_log *log = &history->kills;
-    if (report->kind == KILL_SIGNAL || history->has_traced_memory)
-        return;
-    for (size_t i = 0; i < history->processes.list.count; i++) {
-        const struct process_history *process = history->processes.list.items[i];
-        struct slice cgroup = process_cgroup_path(process);
-        if (!process->is_command || !lived_until(process, report->ts_ns))
-            continue;
-        if (report->cgroup.size == 0 || cgroup.size == 0 ||
-            cgroup_path_contains(cgroup, report->cgroup))
-            log->unattributed++;
-        return;
-    }
+    return history->manifest.selection[0] && !history->manifest.foreign && is_from_log(report) &&
+           slice_equals(report->name, SLICE("?"));
+}
+
+// A descendant of COMMAND is concealed too, if it was reaped before the recorder could ask for its
+// parent. Only COMMAND's resource usage can show that, at the end.
+static int note_concealed(struct history *history, const struct kill *report)
+{
+    struct kill_evidence *evidence = history->kills.evidence;
+    if (evidence->concealed.count == MAX_CONCEALED || !report->has_rss)
+        return 0;
+    struct kill_entry entry = entry_for(history, report, NULL);
+    entry.sources = BIT(report->source);
+    entry.size = (struct optional_bytes){true, amount_of(report->rss_bytes)};
+    return LIST_PUSH(&evidence->concealed, entry);
+}
+
+static int settle_concealed(struct history *history)
+{
+    struct kill_evidence *evidence = history->kills.evidence;
+    int64_t peak = kill_log_unseen_peak(history);
+    for (size_t i = 0; i < evidence->concealed.count; i++)
+        if (llabs(evidence->concealed.items[i].size.bytes - peak) < peak / SAME_PEAK_FRACTION)
+            return kill_log_add(&history->kills, &evidence->concealed.items[i]);
+    return 0;
 }
 
 static int take_named(struct history *history, const struct kill *report)
@@ -216,14 +229,10 @@ static int take_named(struct history *history, const struct kill *report)
     int result = claim(history, report, victim);
     if (result < 0 || (report->kind == KILL_SIGNAL && !victim))
         return result;
-    if (report->is_unselected && !victim)
+    if (!victim && is_concealed(history, report))
+        return is_repeat ? 0 : note_concealed(history, report);
+    if (!victim && report->is_unselected)
         return 0;
-    if (!victim && !has_outer_pid(history, report) &&
-        !selection_takes(&history->manifest, report->name, report->cgroup)) {
-        if (!is_repeat)
-            note_outsider(history, report);
-        return 0;
-    }
 
     struct kill_entry *known = kill_log_find(log, report->pid, report->ts_ns);
     for (size_t i = 0; victim && !known && i < log->entries.count; i++)
@@ -240,6 +249,7 @@ static int take_named(struct history *history, const struct kill *report)
 
     // What a signal or a counter told gives way.
     int32_t signal = known ? known->signal : 0;
+    uint32_t sources = known ? known->sources : 0;
     if (known || (known = find_counted(log, report)))
         kill_log_retract(log, known);
     bool may_be_long_ago = history->manifest.foreign && is_from_log(report);
@@ -252,6 +262,7 @@ static int take_named(struct history *history, const struct kill *report)
     entry.signal = signal;
     if (result == 0)
         result = fill_entry(history, &entry, report);
+    entry.sources |= sources;
     if (result == 0 && entry.outer_pid)
         return kill_await_inner_victim(history, &entry);
     return result < 0 ? result : kill_log_add(log, &entry);
@@ -327,6 +338,9 @@ int kills_take_report(struct history *history, const struct kill *report)
     struct kill_evidence *evidence = kill_evidence_obtain(&history->kills);
     if (!evidence)
         return -ENOMEM;
+    // Across PID namespaces the recorder cannot tell whose it was, and the counters may.
+    if (is_concealed(history, report) && has_outer_pid(history, report))
+        return 0;
     if (report->pid == 0)
         return report->kind == KILL_OOMD ? take_cgroup_kill(history, report) : 0;
     if (report->is_unconfirmed && report->source == KILL_SOURCE_FTRACE)
@@ -380,7 +394,11 @@ int kills_take_frame(struct history *history, const struct frame_changes *change
 
 int kills_settle(struct history *history)
 {
-    int result = history->kills.evidence ? kill_settle_until(history, UINT64_MAX) : 0;
+    if (!history->kills.evidence)
+        return 0;
+    int result = kill_settle_until(history, UINT64_MAX);
+    if (result == 0)
+        result = settle_concealed(history);
     kill_evidence_drop(&history->kills);
     return result;
 }

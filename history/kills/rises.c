@@ -1,5 +1,6 @@
 // Settles each rise of a counter against the kills that are known already. A kill is counted by
 // its victim's cgroup, by each one above that, and by the machine, so the innermost goes first.
+#include "engine/selection.h"
 #include "history/amount.h"
 #include "history/kills/evidence.h"
 
@@ -175,14 +176,16 @@ static int add_nameless(struct history *history, const struct rise *rise, uint64
 {
     struct kill_log *log = &history->kills;
     struct slice path = buffer_slice(&rise->cgroup);
-    if (selection_takes(&history->manifest, SLICE(""), path))
+    if (!history->manifest.selection[0] ||
+        selection_names_task(&history->manifest, 0, 0, SLICE(""), SLICE(""), path))
         return add_counted(history, rise, NULL, count);
     if (!kill_may_be_of_recorded(history, rise))
         return 0;
     log->unattributed = MIN(log->unattributed + count, AMOUNT_MAX);
     for (size_t i = 0; path.size > 0 && i < history->processes.list.count; i++) {
         const struct process_history *process = history->processes.list.items[i];
-        if (process->is_command && slice_equals(process_cgroup_path(process), path)) {
+        if (process_is_command(history, process) &&
+            slice_equals(process_cgroup_path(process), path)) {
             log->unattributed_nearby = MIN(log->unattributed_nearby + count, AMOUNT_MAX);
             log->unattributed_nearby_ns = rise->ts_ns;
         }
@@ -291,10 +294,6 @@ static int settle_outer_kill(struct history *history)
     if (victim) {
         entry.is_certain = false;
         name_victim(&history->kills, &entry, victim);
-    } else if (!selection_takes(&history->manifest, SLICE(""),
-                                buffer_slice(&entry.victim_cgroup))) {
-        history->kills.unattributed++;
-        return 0;
     }
     return kill_log_add(&history->kills, &entry);
 }

@@ -7,6 +7,7 @@
 
 #define CLOSE_SAMPLES_NS (2 * NS_PER_S)
 #define LONGEST_WINDOW_NS (300 * NS_PER_S) // too much else can end in a longer one
+#define BUSY_EXIT_NS (1500 * NS_PER_MS)    // even a small victim needs a turn on a CPU to die
 #define LINGERING_BYTES (256 * (int64_t)MIB)
 #define SMALLER_THAN_SURVIVOR 8
 #define CLEAR_MARGIN 2
@@ -47,9 +48,9 @@ static enum timing timing_of(const struct process_history *process, uint64_t sin
         return is_close && process->gone_ns >= since_ns ? TIMING_ADJACENT : TIMING_WRONG;
     if (is_close && seen_ns - ts_ns <= time_since(seen_ns, process->gone_ns))
         return TIMING_ADJACENT;
-    return seen_ns - ts_ns <= KILL_SETTLE_NS && size_of(process, since_ns) >= LINGERING_BYTES
-               ? TIMING_LINGERING
-               : TIMING_WRONG;
+    bool is_large = size_of(process, since_ns) >= LINGERING_BYTES;
+    return seen_ns - ts_ns <= (is_large ? KILL_SETTLE_NS : BUSY_EXIT_NS) ? TIMING_LINGERING
+                                                                         : TIMING_WRONG;
 }
 
 static bool died_otherwise(const struct process_history *process)
@@ -201,6 +202,9 @@ static int list_candidates(const struct history *history, const struct rise *ris
             !is_counted_by(history, rise, process) ||
             !is_plausible(history, rise, process, survivor))
             continue;
+        if (timing == TIMING_LINGERING && !rise->is_group_kill && !process->has_wait_status &&
+            size_of(process, rise->since_ns) < survivor)
+            continue;
         // A wait status of SIGKILL outweighs any size.
         int64_t weight =
             process->has_wait_status ? CLEAR_MARGIN * AMOUNT_MAX : size_of(process, rise->since_ns);
@@ -252,7 +256,8 @@ int kill_find_suspects(const struct history *history, const struct rise *rise, u
                                     exact_first ? TIMING_ADJACENT : TIMING_EXACT, TIMING_LINGERING};
     candidate_list candidates = {0};
     int result = list_candidates(history, rise, &candidates);
-    for (size_t i = 0; i < COUNT_OF(attempts) && result == 0 && suspects->count == 0; i++)
+    size_t first = rise->is_group_kill ? COUNT_OF(attempts) - 1 : 0; // all go, however slowly
+    for (size_t i = first; i < COUNT_OF(attempts) && result == 0 && suspects->count == 0; i++)
         result = choose(&candidates, attempts[i], most, suspects);
     free(candidates.items);
     return result;

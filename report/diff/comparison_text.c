@@ -63,7 +63,7 @@ static bool is_notable_peak(const struct group_change *change)
     const struct group *group = group_change_group(change);
     int64_t amount = change->after.peak - change->before.peak;
     int64_t least = MAX(NOTABLE_PEAK_BYTES, change->before.peak / NOTABLE_PEAK_FRACTION);
-    if (group->repeats && group->subject.kind != SUBJECT_NAME)
+    if ((group->repeats && group->subject.kind != SUBJECT_NAME) || group->root_pid == 1)
         return false;
     return llabs(amount) >= least &&
            (!group_is_trivial(group) ||

@@ -47,8 +47,8 @@ int findings_build(struct summary *summary)
     findings_add_restart_loops(&writer);
     findings_add_kills(&writer);
     findings_add_reboots(&writer);
-    findings_add_leaks(&writer);
     findings_add_stalls(&writer);
+    findings_add_leaks(&writer);
     findings_add_growth(&writer);
     findings_add_gaps(&writer);
     findings_add_doubts(&writer);

@@ -10,7 +10,8 @@
 
 // Kills that are told as one: of one program at one limit, or of a whole cgroup.
 struct incident {
-    const struct kill_entry *lead;
+    const struct kill_entry *first;
+    const struct kill_entry *lead; // the one that tells most
     const struct kill_entry *last;
     uint64_t count;
 };
@@ -34,7 +35,7 @@ static bool is_one_incident(const struct kill_entry *a, const struct kill_entry 
 static bool find_incident(const struct kill_log *log, size_t first, struct incident *out)
 {
     const struct kill_entry *entry = &log->entries.items[first];
-    *out = (struct incident){entry, entry, 0};
+    *out = (struct incident){entry, entry, entry, 0};
     for (size_t i = 0; i < log->entries.count; i++) {
         const struct kill_entry *other = &log->entries.items[i];
         if (!is_one_incident(entry, other))
@@ -45,6 +46,10 @@ static bool find_incident(const struct kill_log *log, size_t first, struct incid
         out->count += other->count;
         if (other->is_group_kill && other->size.bytes > out->lead->size.bytes &&
             time_since(entry->ts_ns, other->ts_ns) < NS_PER_S)
+            out->lead = other;
+        // A log may be cut, or have been rate limited.
+        if (!other->is_group_kill && out->lead->cause.share.bytes == 0 &&
+            other->cause.share.bytes > 0)
             out->lead = other;
     }
     return true;
@@ -109,20 +114,22 @@ static void say_event(struct finding_writer *writer, const struct incident *inci
     else if (entry->kind == KILL_OOMD)
         finding_say(writer, "Every process of %s was killed by %s", shown_cgroup(cgroup).text,
                     killer);
+    else if (slice_equals(cgroup, buffer_slice(&entry->limit_cgroup)))
+        finding_say(writer, "%" PRIu64 " process%s killed by %s", incident->count,
+                    incident->count == 1 ? " was" : "es were", killer);
     else
         finding_say(writer, "%" PRIu64 " process%s%s%s %s killed by %s", incident->count,
                     plural(incident->count, "es"), cgroup.size > 0 ? " in " : "",
                     cgroup.size > 0 ? shown_cgroup(cgroup).text : "",
                     incident->count == 1 ? "was" : "were", killer);
 
-    bool is_spread = time_since(entry->ts_ns, incident->last->ts_ns) >= NS_PER_S;
-    finding_say(writer, "%s", shown_time(history, is_spread ? "from" : "at", entry->ts_ns).text);
+    uint64_t first_ns = incident->first->ts_ns;
+    bool is_spread = time_since(first_ns, incident->last->ts_ns) >= NS_PER_S;
+    finding_say(writer, "%s", shown_time(history, is_spread ? "from" : "at", first_ns).text);
     if (is_spread)
-        finding_say(writer, " over %s", DURATION_TEXT(incident->last->ts_ns - entry->ts_ns));
+        finding_say(writer, " over %s", DURATION_TEXT(incident->last->ts_ns - first_ns));
     say_limit(writer, entry);
     finding_say(writer, ".");
-    if (entry->is_group_kill && incident->count > 1 && kill_entry_has_name(entry))
-        say_group_victims(writer, incident);
     if (entry->reason.size > 0)
         finding_say(writer, " Its reason: %s.", SHOWN(buffer_slice(&entry->reason)));
 }
@@ -163,14 +170,16 @@ static void say_cause(struct finding_writer *writer, const struct incident *inci
             say_place(writer, cause);
         }
         finding_say(writer, ": %s", SIZE_TEXT(share->bytes));
+        if (share->swap > share->bytes / 10 && share->swap <= share->bytes)
+            finding_say(writer, ", of which %s in swap", SIZE_TEXT(share->swap));
         if (cause->is_growth && share->grew < share->bytes - share->bytes / 20)
             finding_say(writer, ", up %s in %s", SIZE_TEXT(share->grew),
                         DURATION_TEXT(entry->ts_ns - cause->from_ns));
         finding_say(writer, ".");
     }
     if (entry->size.known && !(is_victim && share->bytes > 0))
-        finding_say(writer, " The %svictim held %s.",
-                    incident->count > 1 && !entry->is_group_kill ? "first " : "",
+        finding_say(writer, " %s victim held %s.",
+                    incident->count > 1 && !entry->is_group_kill ? "One" : "The",
                     SIZE_TEXT(entry->size.bytes));
 
     size_t count = 0;
@@ -192,7 +201,8 @@ static void say_cause(struct finding_writer *writer, const struct incident *inci
 // In a recording the growth tells the cause, and who asked last is mere chance.
 static void say_asker(struct finding_writer *writer, const struct kill_entry *entry)
 {
-    if (!writer->history->manifest.foreign || entry->asker.name_size == 0)
+    if (!writer->history->manifest.foreign || entry->asker.name_size == 0 ||
+        entry->scope == KILL_SCOPE_SYSRQ)
         return;
     if (entry->asker.pid != 0 && entry->asker.pid == entry->label.pid)
         finding_say(writer, " The request that failed was its own.");
@@ -229,7 +239,7 @@ static void suggest_next(struct finding_writer *writer, const struct kill_entry 
     const struct kill_cause *cause = &entry->cause;
     if (!kill_entry_has_name(entry) && entry->kind == KILL_OOM) {
         finding_suggest(writer, "sudo dmesg | proctape report -");
-    } else if (history->manifest.foreign && history->span.samples > 0 &&
+    } else if (history->manifest.foreign &&
                entry->sources & (BIT(KILL_SOURCE_KERNEL_LOG) | BIT(KILL_SOURCE_USER_LOG))) {
         finding_suggest(writer, "sudo proctape record -s run.tar.zst --keep 1d");
     } else if (cause->mount.size > 0 && cause->file.size == 0) {
@@ -267,7 +277,7 @@ static void add_incident(struct finding_writer *writer, const struct incident *i
 {
     const struct kill_entry *entry = incident->lead;
     finding_begin(writer, FINDING_KILL);
-    finding_set_time(writer, entry->ts_ns);
+    finding_set_time(writer, incident->first->ts_ns);
     const struct group *place =
         group_index_find(&writer->history->groups, SUBJECT_CGROUP, place_of(entry));
     if (entry->victim || place)
@@ -279,6 +289,8 @@ static void add_incident(struct finding_writer *writer, const struct incident *i
     }
     say_event(writer, incident);
     say_cause(writer, incident);
+    if (entry->is_group_kill && incident->count > 1 && kill_entry_has_name(entry))
+        say_group_victims(writer, incident);
     say_asker(writer, entry);
     if (entry->kind == KILL_OOM && entry->scope == KILL_SCOPE_UNKNOWN)
         finding_say(writer, " The input does not show whose limit was hit.");

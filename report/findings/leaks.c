@@ -90,7 +90,9 @@ static const char *what_leaks(const struct leak *leak)
 
 static void say_whereabouts(struct finding_writer *writer, const struct leak *leak)
 {
-    if (leak->file.size > 0 && !metric_is_bytes(leak->metric))
+    if (leak->newcomers.size > 0)
+        finding_say(writer, " They are named %s.", SHOWN(leak->newcomers));
+    else if (leak->file.size > 0 && !metric_is_bytes(leak->metric))
         finding_say(writer, " What it keeps opening is %s.", SHOWN(leak->file));
     else if (leak->file.size > 0 && leak->holder)
         finding_say(writer, " It is in %s, which %s has open.", SHOWN(leak->file),
@@ -122,6 +124,8 @@ static void say_forecast(struct finding_writer *writer, const struct leaker *lea
                        ? subject_last(nearest, METRIC_LIMIT) - subject_last(nearest, METRIC_MEMORY)
                        : INT64_MAX;
     for (; cgroup; cgroup = cgroup->parent) {
+        if (subject_last(&cgroup->subject, METRIC_CGROUP_HIGH) > 0)
+            return; // it will be slowed down first
         int64_t limit = subject_last(&cgroup->subject, METRIC_LIMIT);
         if (limit > 0 && limit - subject_last(&cgroup->subject, METRIC_MEMORY) < room) {
             nearest = &cgroup->subject;
@@ -134,7 +138,7 @@ static void say_forecast(struct finding_writer *writer, const struct leaker *lea
         return;
     double seconds = (double)room / (leak->growth.per_s * (double)leaker->likes);
     if (seconds < FURTHEST_FORECAST_S)
-        finding_say(writer, " At that rate %s reaches its %s about %s after the recording ends.",
+        finding_say(writer, " At that rate %s is full, at %s, about %s after the recording ends.",
                     shown_subject(nearest).text, SIZE_TEXT(subject_last(nearest, METRIC_LIMIT)),
                     DURATION_TEXT(MAX((uint64_t)seconds, 1) * NS_PER_S));
 }

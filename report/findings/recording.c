@@ -162,7 +162,7 @@ void findings_add_doubts(struct finding_writer *writer)
         finding_begin(writer, FINDING_DOUBT);
         finding_set_time(writer, history->kills.unattributed_nearby_ns);
         finding_say(writer,
-                    "The OOM killer took a process in the command's cgroup%s. It may have been a "
+                    "A process in the command's cgroup was killed for memory%s. It may have been a "
                     "descendant that no sample saw; --ftrace memory would tell.",
                     shown_time(history, "at", history->kills.unattributed_nearby_ns).text);
         finding_suggest(writer, "sudo dmesg | proctape report -");

@@ -89,10 +89,7 @@ static void add_unrecorded(const struct history *history, struct blind_spots *sp
 
 static void add_unseen_peak(const struct history *history, struct blind_spots *spots)
 {
-    int64_t peak = kill_log_command_peak(&history->kills);
-    for (size_t i = 0; i < history->processes.list.count; i++)
-        if (subject_peak(&history->processes.list.items[i]->subject, METRIC_RSS) >= peak / 10 * 9)
-            return;
+    int64_t peak = kill_log_unseen_peak(history);
     if (peak > 0)
         add(spots, "The command or a descendant peaked at %s, which no sample saw.",
             quantity_format_size(peak).text);

@@ -33,6 +33,7 @@ static void write_leak(struct json *json, const struct history *history, const s
     json_moment(json, "to_s", history, growth->end_ns);
     json_if_known(json, "mount", leak->mount);
     json_if_known(json, "file", leak->file);
+    json_if_known(json, "newcomers", leak->newcomers);
     if (leak->doubt != LOOK_ALIKE_NONE)
         json_string(json, "may_be", look_alike_names[leak->doubt]);
     json_object_close(json);

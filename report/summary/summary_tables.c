@@ -102,24 +102,24 @@ static int best_first(const void *a, const void *b)
     return order ? order : ORDER_DESCENDING(right->row, left->row);
 }
 
-static bool is_alike(const struct place *first, const struct place *other)
+static bool is_namesake(const struct place *first, const struct place *other)
 {
-    return other->count > 0 && other->score >= first->score / 2 &&
-           process_history_has_name(other->row->process, process_history_name(first->row->process));
+    return process_history_has_name(other->row->process, process_history_name(first->row->process));
 }
 
+// One that stands well above the others of its name keeps its own row.
 static void merge_alike(ranking *places, size_t first)
 {
     struct place *leader = &places->items[first];
-    uint64_t count = 0;
-    for (size_t i = first; i < places->count; i++)
-        count += is_alike(leader, &places->items[i]);
-    if (count < LEAST_ALIKE)
-        return;
-    for (size_t i = first + 1; i < places->count; i++)
-        if (is_alike(leader, &places->items[i]))
+    uint64_t alike = 0;
+    for (size_t i = first; i < places->count && places->items[i].score >= leader->score / 2; i++)
+        alike += is_namesake(leader, &places->items[i]);
+    for (size_t i = first + 1; i < places->count && alike >= LEAST_ALIKE; i++) {
+        if (is_namesake(leader, &places->items[i])) {
             places->items[i].count = 0;
-    leader->count = count;
+            leader->count++;
+        }
+    }
 }
 
 // Adds the processes with the highest scores above 0, and gives how many were left out.

@@ -6,12 +6,13 @@
 #include <stdio.h>
 
 #define FINDING_LINES 13 // no finding begins after these
+#define LEAST_LOOK_ALIKE (8 * (int64_t)MIB)
 #define INDENT ((size_t)2)
 
 static void show_all_is_well(const struct sheet *sheet)
 {
     bool sees_leaks = sheet->summary->any_judged;
-    bool sees_kills = history_sees_kills(sheet->history);
+    bool sees_kills = history_sees_kills(sheet->history) && sheet->history->kills.unattributed == 0;
     if (sees_leaks && sees_kills)
         screen_styled(sheet->screen, STYLE_GOOD,
                       "All is well: nothing was killed for memory, and nothing leaks.\n");
@@ -164,6 +165,85 @@ static void show_machine_memory(const struct sheet *sheet)
         show_balance(sheet, "", &summary->balance);
 }
 
+static void say(const struct sheet *sheet, const struct buffer *text)
+{
+    screen_pad_to(sheet->screen, INDENT);
+    screen_wrapped(sheet->screen, STYLE_PLAIN, buffer_slice(text), 2 * INDENT);
+}
+
+static int append_figures(struct buffer *text, const struct kill_entry *entry)
+{
+    int result = 0;
+    for (size_t i = 0; i < entry->figures.count && result == 0; i++) {
+        const struct kill_figure *figure = &entry->figures.items[i];
+        const char *label = figure->metric == METRIC_MACHINE_FREE ? "free"
+                            : figure->metric == METRIC_MACHINE_CACHED
+                                ? "page cache"
+                                : metric_table[figure->metric].label;
+        if (label && figure->value > 0)
+            result = buffer_printf(text, "%s%s %s", text->size ? ", " : "", label,
+                                   SIZE_TEXT(figure->value));
+    }
+    const int64_t *swap = kill_entry_figure(entry, METRIC_MACHINE_SWAP_TOTAL);
+    const int64_t *swap_free = kill_entry_figure(entry, METRIC_MACHINE_SWAP_FREE);
+    if (result < 0 || text->size == 0 || !swap || !swap_free)
+        return result;
+    return *swap == 0 ? buffer_printf(text, "; no swap")
+                      : buffer_printf(text, "; swap %s of %s", SIZE_TEXT(*swap - *swap_free),
+                                      SIZE_TEXT(*swap));
+}
+
+// A recording's samples tell more than the kernel's report does.
+static void show_memory_at_kill(const struct sheet *sheet)
+{
+    const struct kill_log *log = &sheet->history->kills;
+    CLEANUP(buffer_done) struct buffer text = {0};
+    for (size_t i = 0; sheet->history->manifest.foreign && i < log->entries.count; i++) {
+        const struct kill_entry *entry = &log->entries.items[i];
+        screen_keep_error(sheet->screen, append_figures(&text, entry));
+        if (text.size == 0)
+            continue;
+        screen_print(sheet->screen, "\n");
+        screen_styled(sheet->screen, STYLE_TITLE,
+                      "The %s's memory at the kill of pid %" PRId32 "\n",
+                      entry->scope == KILL_SCOPE_CGROUP ? "cgroup" : "machine", entry->label.pid);
+        say(sheet, &text);
+        return;
+    }
+}
+
+// Answers "why is that no leak?" for the largest growth that is none.
+static void show_look_alike(const struct sheet *sheet)
+{
+    static const char *const explanations[] = {
+        [LOOK_ALIKE_LAZY_FREE] = "pages that it has given back with MADV_FREE",
+        [LOOK_ALIKE_SHARED_SEGMENT] = "a shared segment of fixed size",
+        [LOOK_ALIKE_PAGE_CACHE] = "mapped files, which the kernel can drop",
+    };
+    const struct subject *subject = NULL;
+    const struct leak *largest = NULL;
+    for (size_t i = 0; i < sheet->summary->processes.count; i++) {
+        const struct process_summary *row = &sheet->summary->processes.items[i];
+        for (size_t j = 0; j < row->verdict.look_alikes.count; j++) {
+            const struct leak *growth = &row->verdict.look_alikes.items[j];
+            if (growth->growth.amount > (largest ? largest->growth.amount : LEAST_LOOK_ALIKE)) {
+                subject = &row->process->subject;
+                largest = growth;
+            }
+        }
+    }
+    if (!largest)
+        return;
+    CLEANUP(buffer_done) struct buffer text = {0};
+    screen_keep_error(sheet->screen,
+                      buffer_printf(&text, "%s grew by %s, but in %s.", shown_subject(subject).text,
+                                    SIZE_TEXT(largest->growth.amount),
+                                    explanations[largest->doubt]));
+    screen_print(sheet->screen, "\n");
+    screen_styled(sheet->screen, STYLE_TITLE, "Growth that is no leak\n");
+    say(sheet, &text);
+}
+
 static void show_blind_spots(const struct sheet *sheet)
 {
     const struct blind_spots *spots = &sheet->summary->blind_spots;
@@ -202,6 +282,9 @@ int summary_write_text(const struct summary *summary, struct text_format format,
         sheet_show_leaks(&sheet);
         for (size_t j = 0; j < layouts[i].rankings; j++)
             rankings[j](&sheet);
+        if (layouts[i].rankings > 0)
+            show_look_alike(&sheet);
+        show_memory_at_kill(&sheet);
         show_machine_memory(&sheet);
         show_blind_spots(&sheet);
         if (screen.lines <= SCREEN_LINES)

@@ -23,8 +23,8 @@ class Incidents(ExternalTest):
         shown = "".join(file.read_text(errors="replace") for file in files if file.exists())
         return done.returncode, done.stdout + done.stderr + shown
 
-    def assert_all_right(self, folder: str) -> None:
-        scripts = sorted((KIT / "incidents" / folder).glob("*.sh"))
+    def assert_all_right(self, folder: Path) -> None:
+        scripts = sorted(folder.glob("*.sh"))
         self.assertTrue(scripts)
         chosen = os.environ.get("PROCTAPE_KERNELS", "").split()
         runs = [
@@ -40,7 +40,10 @@ class Incidents(ExternalTest):
                 self.assertEqual(status, 0, output)
 
     def test_the_answers(self) -> None:
-        self.assert_all_right("answers")
+        self.assert_all_right(KIT / "incidents/answers")
+
+    def test_other_kills_of_those_kinds(self) -> None:
+        self.assert_all_right(Path(__file__).parent / "incidents")
 
     def test_the_recorder(self) -> None:
-        self.assert_all_right("recorder")
+        self.assert_all_right(KIT / "incidents/recorder")
