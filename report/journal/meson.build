@@ -1,0 +1,1 @@
+journal_sources = files('cursor.c', 'instant.c', 'journal.c', 'keeper.c')
