@@ -1,4 +1,4 @@
-"""Made-up snapshots, written as docs/snapshot-format.md says: with a wall clock, a boot, a kernel."""
+"""Made-up snapshots, as docs/snapshot-format.md has them: with a wall clock, a boot, a kernel."""
 
 import ctypes
 import io
