@@ -41,6 +41,7 @@ struct command {
 extern const struct command record_command;
 extern const struct command replay_command;
 extern const struct command report_command;
+extern const struct command top_command;
 extern const struct command diff_command;
 extern const struct command check_command;
 extern const struct command extract_command;

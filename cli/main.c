@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &record_command, &replay_command,  &report_command, &diff_command,
+    &record_command, &replay_command,  &report_command, &top_command,   &diff_command,
     &check_command,  &extract_command, &exec_command,   &parse_command,
 };
 

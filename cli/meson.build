@@ -9,5 +9,8 @@ cli_sources = files(
   'record/recorder.c', 'record/waiter.c',
 )
 
-cli_deps = [import_dep, moment_dep, sampler_dep, proto_dep, report_dep]
+subdir('top')
+cli_sources += top_command_sources
+
+cli_deps = [curses, import_dep, moment_dep, sampler_dep, proto_dep, report_dep]
 proctape = executable('proctape', 'main.c', cli_sources, dependencies: cli_deps, install: true)

@@ -3,6 +3,7 @@
 #include "cli/read_history.h"
 #include "cli/terminal.h"
 #include "report/html/page.h"
+#include "report/journal/keeper.h"
 #include "report/render.h"
 
 #include <unistd.h>
@@ -39,11 +40,12 @@ static int prepare(const struct arguments *arguments, struct failure *failure,
     return status;
 }
 
-static int write_all(const struct summary *summary, struct destinations *to)
+static int write_all(const struct summary *summary, const struct journal *journal,
+                     struct destinations *to)
 {
     int result = 0;
     if (to->wants_page) {
-        result = page_write(summary, output_file_output(&to->page));
+        result = page_write(summary, journal, output_file_output(&to->page));
         if (result == 0)
             result = output_file_close(&to->page);
     }
@@ -65,9 +67,12 @@ static int run(const struct arguments *arguments)
         return status;
 
     CLEANUP(history_done) struct history history = {0};
+    CLEANUP(journal_done) struct journal journal = JOURNAL_INIT(&failure);
+    struct journal_keeper keeper = {.history = &history, .journal = &journal};
     status = read_history(arguments, arguments->operands.items, arguments->operands.count,
-                          history_sink(&history), &history);
-    if (status != EXIT_DONE && !history_is_usable(&history))
+                          to.wants_page ? journal_keeper_sink(&keeper) : history_sink(&history),
+                          &history);
+    if (status != EXIT_DONE && (!history_is_usable(&history) || journal.error < 0))
         return status;
 
     CLEANUP(summary_done)
@@ -75,7 +80,7 @@ static int run(const struct arguments *arguments)
                               .input_count = arguments->operands.count};
     int result = summary_build(&summary, &history);
     if (result == 0)
-        result = write_all(&summary, &to);
+        result = write_all(&summary, &journal, &to);
     return result < 0 ? message_failure(&failure, result) : status;
 }
 

@@ -7,6 +7,7 @@
 #include "fuzz/json_syntax.h"
 #include "proto/perfetto.h"
 #include "report/html/page.h"
+#include "report/journal/keeper.h"
 #include "report/render.h"
 #include "snapshot/format/fields.h"
 #include "trace.pb-c.h"
@@ -31,6 +32,8 @@ struct outputs {
     struct csv *csv;
     struct atrace_json *atrace_json;
     struct history history;
+    struct journal journal;
+    struct journal_keeper keeper;
     struct check check;
 };
 
@@ -76,13 +79,16 @@ static struct sink open_every_sink(struct outputs *outputs, struct sink checker)
         REQUIRE(budget_parse(budgets[i], &budget, &outputs->failure) == 0);
         REQUIRE(check_add(&outputs->check, &budget) == 0);
     }
+    outputs->journal = JOURNAL_INIT(&outputs->failure);
+    outputs->keeper =
+        (struct journal_keeper){.history = &outputs->history, .journal = &outputs->journal};
     const struct sink sinks[MAX_SINKS] = {
         checker,
         perfetto_sink(outputs->perfetto),
         json_lines_sink(&outputs->lines),
         csv_sink(outputs->csv),
         atrace_json_sink(outputs->atrace_json),
-        history_sink(&outputs->history),
+        journal_keeper_sink(&outputs->keeper),
         check_sink(&outputs->check),
     };
     memcpy(outputs->sinks, sinks, sizeof sinks);
@@ -117,6 +123,8 @@ void outputs_free(struct outputs *outputs)
     json_free(outputs->lines.json);
     csv_free(outputs->csv);
     atrace_json_free(outputs->atrace_json);
+    if (outputs->keeper.journal)
+        journal_done(&outputs->journal);
     history_done(&outputs->history);
     check_done(&outputs->check);
     for (size_t i = 0; i < PRODUCT_COUNT; i++)
@@ -154,7 +162,7 @@ static void write_reports(struct outputs *outputs, bool damaged)
     REQUIRE(check_write_text(&outputs->check, (struct text_format){0}, text) == 0);
     REQUIRE(check_write_json(&outputs->check, json) == 0);
     REQUIRE(check_write_junit(&outputs->check, text) == 0);
-    REQUIRE(page_write(&summary, output_of(outputs, PRODUCT_PAGE)) == 0);
+    REQUIRE(page_write(&summary, &outputs->journal, output_of(outputs, PRODUCT_PAGE)) == 0);
 }
 
 void outputs_finish(struct outputs *outputs, int result)

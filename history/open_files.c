@@ -105,7 +105,7 @@ static int find_largest(struct open_files *files, const struct idmap *descriptor
         if (!descriptor->has_size || !descriptor->has_path)
             continue;
         struct slice path = kept_path(descriptor);
-        struct open_file *largest = slice_starts_with(path, SLICE("/memfd:"))
+        struct held_file *largest = slice_starts_with(path, SLICE("/memfd:"))
                                         ? &files->largest_memfd
                                         : &files->largest_file;
         if (descriptor->size_bytes <= largest->bytes)

@@ -5,7 +5,7 @@
 
 #define OPEN_FILE_PATH_BYTES 256 // kept of a path
 
-struct open_file {
+struct held_file {
     struct buffer path; // empty for none
     int64_t bytes;      // the most that it had
 };
@@ -17,8 +17,8 @@ struct open_files {
     struct buffer repeated;
     size_t fewest;  // descriptors that it ever had,
     size_t counted; // and had when `repeated` was worked out
-    struct open_file largest_memfd;
-    struct open_file largest_file; // of the others whose size was recorded: in tmpfs, or deleted
+    struct held_file largest_memfd;
+    struct held_file largest_file; // of the others whose size was recorded: in tmpfs, or deleted
 };
 
 void open_files_done(struct open_files *files);

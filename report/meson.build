@@ -1,4 +1,6 @@
+subdir('journal')
 subdir('html')
+subdir('top')
 
 report_sources = files(
   'check/budget.c',
@@ -30,11 +32,11 @@ report_sources = files(
   'words.c',
 )
 
-report_deps = [history_dep, export_dep]
+report_deps = [history_dep, export_dep, archive_dep]
 report_dep = declare_dependency(
   link_with: static_library(
     'report',
-    report_sources + html_sources,
+    report_sources + journal_sources + html_sources + top_sources,
     include_directories: root_include,
     dependencies: report_deps,
   ),

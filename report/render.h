@@ -11,9 +11,9 @@ MUST_CHECK int summary_write_text(const struct summary *summary, struct text_for
                                   struct output output);
 MUST_CHECK int summary_write_json(const struct summary *summary, struct output output);
 
-// The parts of that JSON, for the page: every member but "groups" and "processes", and the
-// members of one of those.
-void summary_json_overview(struct json *json, const struct summary *summary);
+// The parts of that JSON, for the page: two of its members, and the members of one group or
+// process.
+void summary_json_recording_and_machine(struct json *json, const struct summary *summary);
 void summary_json_group(struct json *json, const struct summary *summary,
                         const struct group *group);
 void summary_json_process(struct json *json, const struct summary *summary,

@@ -296,10 +296,10 @@ static int find_shared_file(struct search *search)
     if (mount && subject_at(mount, METRIC_MEMORY, to_ns) >= least)
         result = buffer_assign(&cause->mount, buffer_slice(&mount->name));
 
-    const struct open_file *largest = NULL;
+    const struct held_file *largest = NULL;
     for (size_t i = 0; i < history->processes.list.count; i++) {
         const struct process_history *process = history->processes.list.items[i];
-        const struct open_file *files[] = {&process->files.largest_memfd,
+        const struct held_file *files[] = {&process->files.largest_memfd,
                                            &process->files.largest_file};
         bool has_any[] = {true, subject_peak(&process->subject, METRIC_OPEN_TMPFS) >= least};
         for (size_t j = 0; j < COUNT_OF(files) && was_alive(process, search->entry); j++) {

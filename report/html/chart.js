@@ -1,100 +1,205 @@
-// A chart of curves over time. A curve's points are [seconds, low, high, last]: each stands for
-// one or more changes, and is drawn as a band from low to high so that no peak is lost.
+// A chart of curves over the shared view, with a legend that gives their values at the cursor.
+// dygraphs draws the curves and the axes. It writes labels as HTML, so it is only given figures.
+/* global Dygraph */
+import { momentText, timeTicks } from "./clock.js";
+import { gapAt, gaps, indexAt, pointAt, pointsOf, report } from "./data.js";
+import { followKeys, followPointer } from "./gestures.js";
+import { gapText, killText, markElements } from "./marks.js";
+import { amountText, durationText, element, fill } from "./text.js";
+import { listen, view } from "./view.js";
 
-const MARGIN = { left: 58, right: 10, top: 16, bottom: 20 };
-const TIME_STEPS = [0.001, 0.01, 0.1, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 900, 1200, 1800,
-                    3600, 7200, 14400, 21600, 43200, 86400, 172800, 604800];
+const TIME_LABEL_PIXELS = 84;
+const VALUE_LABEL_PIXELS = 62;
+const INSTANT = 1e-6;
+// A limit that is more than this many times the highest value would flatten the curves.
+const MAX_LIMIT_RATIO = 4;
+
+// Its legend would write styles that the page's policy forbids.
+Dygraph.PLUGINS = [Dygraph.Plugins.Axes, Dygraph.Plugins.Grid];
+
+function themeColor(name) {
+  return getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
+}
 
 // The smallest round number that is `least` or more.
-function roundStep(least, isSize) {
-  const base = isSize ? 1024 : 1000;
-  const unit = base ** Math.max(0, Math.floor(Math.log(least) / Math.log(base)));
-  return unit * [1, 2, 5, 10, 20, 50, 100, 200, base / 2, base].find((n) => n * unit >= least);
+function roundStep(least, unit) {
+  const base = unit === "kb" ? 1024 : 1000;
+  const scale = base ** Math.max(0, Math.floor(Math.log(least) / Math.log(base)));
+  return scale * [1, 2, 5, 10, 20, 50, 100, 200, base / 2, base].find((n) => n * scale >= least);
 }
 
-function curveShape({ points, style }, end, x, y, bottom) {
-  const upper = [];
-  const lower = [];
-  points.forEach(([time, low, high, last], i) => {
-    const until = i + 1 < points.length ? points[i + 1][0] : Math.max(time, end);
-    // Changes that were merged lie within a narrow stretch; the last of them then holds.
-    const spread = low === high ? x(time) : Math.min(x(until), x(time) + 4);
-    upper.push([x(time), y(high)], [spread, y(high)]);
-    lower.push([x(time), y(low)], [spread, y(low)]);
-    if (spread < x(until) || i + 1 === points.length)
-      for (const edge of [upper, lower])
-        edge.push([spread, y(last)], [Math.max(x(until), x(time) + 1), y(last)]);
-  });
-  const base = [[lower.at(-1)[0], bottom], [lower[0][0], bottom]];
-  return shape("g", { class: `curve ${style}` },
-    shape("polygon", { class: "area", points: [...lower, ...base].join(" ") }),
-    shape("polygon", { class: "band", points: [...upper, ...lower.reverse()].join(" ") }));
-}
-
-function killShape(kill, x, bottom, width, labelled) {
-  const at = x(kill.at_s);
-  const label = `${kill.name ?? "unknown process"} killed`;
-  const onLeft = at > width / 2;
-  const place = { x: at + (onLeft ? -4 : 4), y: 10, "text-anchor": onLeft ? "end" : "start" };
-  return shape("g", { class: "kill" },
-    shape("title", {}, `${label} at ${timeText(kill.at_s)}`),
-    shape("line", { x1: at, x2: at, y1: 2, y2: bottom }),
-    labelled ? shape("text", place, label) : "");
-}
-
-function drawChart(svg, width, { curves, from, to, end, height, isSize, kills = [], peak }) {
-  const highs = curves.flatMap((curve) => curve.points.map((point) => point[2]));
-  const highest = Math.max(1, peak?.value ?? 0, ...highs);
-  const step = roundStep(highest / 4, isSize);
-  const top = Math.ceil(highest / step) * step;
-  const [right, bottom] = [width - MARGIN.right, height - MARGIN.bottom];
-  const span = Math.max(to - from, 0.001);
-  const x = (time) => MARGIN.left + ((time - from) / span) * (right - MARGIN.left);
-  const y = (value) => bottom - (value / top) * (bottom - MARGIN.top);
-
-  const parts = [];
-  for (let value = 0; value <= top; value += step)
-    parts.push(
-      shape("line", { class: "grid", x1: MARGIN.left, x2: right, y1: y(value), y2: y(value) }),
-      shape("text", { x: MARGIN.left - 6, y: y(value) + 4, "text-anchor": "end" },
-        isSize && value ? sizeText(value) : String(value)));
-  const tickWidth = span < 120 ? 45 : span < 3600 ? 60 : 80;
-  const leastTick = (span * tickWidth) / Math.max(tickWidth, right - MARGIN.left);
-  const tick = TIME_STEPS.find((size) => size >= leastTick) ?? Math.ceil(leastTick / 86400) * 86400;
-  for (let i = Math.ceil(from / tick), n = 0; i * tick <= to && n < 40; i++, n++) {
-    const anchor = x(i * tick) > right - 20 ? "end" : "middle";
-    parts.push(shape("text", { x: x(i * tick), y: height - 4, "text-anchor": anchor },
-      timeText(i * tick)));
+// Every time in view at which something begins, changes or ends.
+function timesInView(curves) {
+  const times = new Set([view.from, view.to]);
+  const add = (time) => time > view.from && time < view.to && times.add(time);
+  for (const curve of curves) {
+    const points = pointsOf(curve);
+    for (let i = indexAt(points, view.from) + 1; i < points.length && points[i].time < view.to; i++)
+      add(points[i].time);
+    add(curve.end_s + INSTANT);
   }
-  parts.push(...curves.map((curve) => curveShape(curve, end, x, y, bottom)));
-  if (peak)
-    parts.push(shape("g", { class: "peak" },
-      shape("title", {}, `${sizeText(peak.value)}, between samples`),
-      shape("path", { d: `M${x(peak.time)},${bottom}V${y(peak.value)}` }),
-      shape("circle", { cx: x(peak.time), cy: y(peak.value), r: 3.5 })));
-  parts.push(...kills.map((kill, i) => killShape(kill, x, bottom, width, i === 0)));
-  svg.replaceChildren(...parts);
-  return (offset) => from + ((offset - MARGIN.left) / (right - MARGIN.left)) * span;
+  for (const gap of gaps) [gap.from_s + INSTANT, gap.to_s].forEach(add);
+  return [...times].sort((a, b) => a - b);
 }
 
-// The caption gives the value under the pointer.
-function chart(caption, options) {
-  const svg = shape("svg", { height: options.height, role: "img", "aria-label": caption });
-  const readout = element("span", {});
-  const hasSwap = options.curves.some((curve) => curve.style === "swap");
-  const key = hasSwap ? element("span", { class: "swap-key" }, " \u25a0 swap") : "";
-  const figure = element("figure", {},
-    element("figcaption", { class: "faint clipped" }, caption, key, readout), svg);
-  let timeAt = () => 0;
-  new ResizeObserver(() => (timeAt = drawChart(svg, figure.clientWidth, options))).observe(figure);
+// dygraphs draws its last series on top, and stacks it at the bottom.
+function inDrawingOrder(curves) {
+  return [...curves].reverse();
+}
 
-  svg.addEventListener("pointermove", (event) => {
-    const time = timeAt(event.clientX - svg.getBoundingClientRect().left);
-    const point = options.curves[0].points.findLast(([start]) => start <= time);
-    const value = point && time <= options.end ? point[2] : null;
-    readout.textContent = value === null ? "" :
-      ` \u00b7 ${options.isSize ? sizeText(value) : value} at ${timeText(time)}`;
+// The rows that dygraphs takes, and the highest value that the chart must show.
+function rowsInView({ curves, isStack, peak }) {
+  let highest = peak && peak.time >= view.from && peak.time <= view.to ? peak.value : 0;
+  let limit = 0;
+  const rows = timesInView(curves).map((time) => {
+    let sum = 0;
+    return [time, ...inDrawingOrder(curves).map((curve) => {
+      const point = pointAt(curve, time);
+      if (!point) return isStack ? 0 : null;
+      sum += point.value;
+      if (curve.isLimit) limit = Math.max(limit, point.value);
+      else highest = Math.max(highest, isStack ? sum : point.high);
+      return isStack ? point.value : [point.low, point.value, point.high];
+    })];
   });
-  svg.addEventListener("pointerleave", () => (readout.textContent = ""));
-  return figure;
+  return { rows, highest: Math.max(1, highest, limit <= highest * MAX_LIMIT_RATIO ? limit : 0) };
+}
+
+function graphOptions(options, highest) {
+  const { curves, isStack, height } = options;
+  const { unit } = curves[0];
+  const step = roundStep(highest / (height >= 150 ? 5 : 3), unit);
+  const top = highest * 1.04;
+  const valueTicks = Array.from({ length: Math.floor(top / step) + 1 }, (_, i) =>
+    ({ v: i * step, label: i ? amountText(i * step, unit) : "" }));
+  return {
+    labels: ["time", ...curves.map((_, i) => `curve${i}`)],
+    series: Object.fromEntries(inDrawingOrder(curves).map((curve, i) => [`curve${i}`, {
+      color: themeColor(curve.color),
+      strokeWidth: isStack ? 0 : curve.color === "memory" ? 2.5 : 1.5,
+    }])),
+    stepPlot: true,
+    customBars: !isStack,
+    stackedGraph: isStack,
+    fillGraph: isStack,
+    fillAlpha: isStack ? 0.85 : 0.25,
+    dateWindow: [view.from, view.to],
+    valueRange: [0, top],
+    highlightCircleSize: 0,
+    interactionModel: {},
+    gridLineColor: themeColor("rule"),
+    axisLineColor: themeColor("rule"),
+    axisLabelFontSize: 11,
+    axes: {
+      x: {
+        axisLabelWidth: TIME_LABEL_PIXELS - 8,
+        ticker: (from, to, pixels) =>
+          timeTicks(from, to, pixels - VALUE_LABEL_PIXELS, TIME_LABEL_PIXELS),
+      },
+      y: { axisLabelWidth: VALUE_LABEL_PIXELS, ticker: () => valueTicks },
+    },
+  };
+}
+
+function valueText(curve, point) {
+  const text = (value) => amountText(value, curve.unit);
+  if (!point) return "\u2013";
+  if (text(point.low) === text(point.high)) return text(point.value);
+  return `about ${text(point.value)} ` +
+    `(${text(point.low)} to ${text(point.high)} within ${durationText(point.until - point.time)})`;
+}
+
+// Without a cursor, the highest value in view.
+function highestText(curve) {
+  const highest = pointsOf(curve)
+    .filter((point) => point.until >= view.from && point.time <= view.to)
+    .reduce((most, point) => Math.max(most, point.high), -1);
+  return highest < 0 || (curve.isLimit && !highest) ? "\u2013" : amountText(highest, curve.unit);
+}
+
+function legendItems(curves, pixelSeconds) {
+  const { cursor } = view;
+  const items = curves.map((curve) =>
+    element("span", { class: "entry", title: curve.title },
+      element("span", { class: `key ${curve.color}` }), `${curve.label || curve.title} `,
+      element("strong", {},
+        cursor === null ? highestText(curve) : valueText(curve, pointAt(curve, cursor)))));
+  if (cursor === null) return [element("span", { class: "when" }, "Highest"), ...items];
+  const gap = gapAt(cursor);
+  const kills = report.kills.filter((kill) => Math.abs(kill.at_s - cursor) <= 3 * pixelSeconds);
+  return [
+    element("span", { class: "when" }, momentText(cursor, view.to - view.from)),
+    ...(gap ? [gapText(gap)] : items),
+    element("span", { class: "bad" }, kills.slice(0, 3).map(killText).join(", ")),
+  ];
+}
+
+// `options` has `title`, `curves` of one unit, each with a `color`, `height`, and `concerns`, which
+// says whether a kill is this chart's; it may have `isStack` and `peak`.
+// Gives the element, which draws once it has a size, and the function that ends the chart.
+export function chart(options) {
+  const { title, curves, height } = options;
+  const [canvas, marks, selection, cursor, layer] =
+    ["canvas", "marks", "selection", "cursor", "layer"]
+      .map((name) => element("div", { class: name }));
+  const plot = element("div",
+    { class: "plot", tabindex: "0", role: "application", "aria-label": `Chart: ${title}` },
+    canvas, fill(layer, marks, selection, cursor));
+  const legend = element("figcaption", {});
+  canvas.style.height = `${height}px`;
+  let graph = null;
+  const x = (time) => ((time - view.from) / (view.to - view.from)) * graph.getArea().w;
+
+  function place(node, range) {
+    node.hidden = !range || range[1] < view.from || range[0] > view.to;
+    if (node.hidden) return;
+    const [left, right] = range.map(x);
+    Object.assign(node.style, { left: `${left}px`, width: `${right - left}px` });
+  }
+
+  function showCursor() {
+    if (!graph) return;
+    place(cursor, view.cursor === null ? null : [view.cursor, view.cursor]);
+    // Only the chart that has the keyboard speaks.
+    legend.setAttribute("aria-live", document.activeElement === plot ? "polite" : "off");
+    fill(legend, ...legendItems(curves, (view.to - view.from) / graph.getArea().w));
+  }
+
+  function draw() {
+    if (!plot.clientWidth) return;
+    const { rows, highest } = rowsInView(options);
+    if (graph) graph.updateOptions({ ...graphOptions(options, highest), file: rows });
+    else graph = new Dygraph(canvas, rows, graphOptions(options, highest));
+    graph.resize();
+    const area = graph.getArea();
+    Object.assign(layer.style,
+      { left: `${area.x}px`, width: `${area.w}px`, height: `${area.h}px` });
+    fill(marks, ...markElements(options, x, (value) => graph.toDomYCoord(value), area.w));
+    place(selection, null);
+    showCursor();
+  }
+
+  function timeAt(clientX) {
+    const box = layer.getBoundingClientRect();
+    const share = Math.max(0, Math.min((clientX - box.left) / box.width, 1));
+    return Math.min(view.to, view.from + share * (view.to - view.from));
+  }
+
+  followPointer(plot, timeAt, (range) => place(selection, range));
+  followKeys(plot, () =>
+    [...new Set([
+      ...curves.flatMap(pointsOf).map((point) => point.time),
+      ...report.kills.map((kill) => kill.at_s),
+    ])].sort((a, b) => a - b).map((time) => ({ time })));
+  const sizes = new ResizeObserver(draw);
+  sizes.observe(plot);
+  const stopListening = listen({ draw, showCursor });
+  return {
+    node: element("figure", {}, plot, legend),
+    end() {
+      sizes.disconnect();
+      stopListening();
+      if (graph) graph.destroy();
+    },
+  };
 }

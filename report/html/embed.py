@@ -1,12 +1,14 @@
 #!/usr/bin/env python3
-"""Usage: embed.py HEADER HTML CSS JS...
+"""Usage: embed.py HEADER LIBRARY LICENCE HTML CSS JS...
 
 Makes one page of its parts, and writes what comes before and after its data as C arrays.
-The page's content security policy allows exactly this style and this script.
+The page's content security policy allows exactly this style and these scripts.
 """
 
 import base64
 import hashlib
+import html
+import re
 import sys
 from pathlib import Path
 
@@ -21,11 +23,22 @@ def c_array(name: str, text: str) -> str:
     return f"static const unsigned char {name}[] = {{\n" + ",\n".join(lines) + "\n};\n"
 
 
+def join_modules(modules: list[str]) -> str:
+    """Modules, each after those that it imports, as one script. They share its scope."""
+    return '"use strict";\n' + re.sub(r"(?m)^(import .*;\n|export )", "", "\n".join(modules))
+
+
 def main(header: str, *sources: str) -> None:
-    page, style, *scripts = (Path(path).read_text(encoding="utf-8") for path in sources)
-    for name, source in ("STYLE", style), ("SCRIPT", "\n".join(scripts)):
-        page = page.replace(f"@{name}_HASH@", policy_hash(source)).replace(f"@{name}@", source)
-    head, tail = page.split("@DATA@")
+    library, licence, page, style, *modules = (Path(x).read_text(encoding="utf-8") for x in sources)
+    # A browser's tools would ask for the source map.
+    library = re.sub(r"(?m)^//# sourceMappingURL=.*", "", library)
+    parts = {"STYLE": style, "LIBRARY": library, "SCRIPT": join_modules(modules)}
+    if any(re.search(r"(?i)</(script|style)|<!--", source) for source in parts.values()):
+        sys.exit("embed.py: a script or the style has text that would end its element")
+    parts |= {f"{name}_HASH": policy_hash(source) for name, source in parts.items()}
+    parts["LICENCE"] = html.escape(licence)
+    place = re.compile(r"@(\w+)@")
+    head, tail = (place.sub(lambda x: parts[x[1]], half) for half in page.split("@DATA@"))
     Path(header).write_text(c_array("page_head", head) + c_array("page_tail", tail))
 
 

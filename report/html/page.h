@@ -2,6 +2,9 @@
 #pragma once
 
 #include "base/output.h"
+#include "report/journal/journal.h"
 #include "report/summary/summary.h"
 
-MUST_CHECK int page_write(const struct summary *summary, struct output output);
+// The journal is that of the summary's history.
+MUST_CHECK int page_write(const struct summary *summary, const struct journal *journal,
+                          struct output output);

@@ -1,104 +1,161 @@
-// Fills the page from its data, which is `proctape report --json` with series added.
+// Fills the page from its data.
+import { chart } from "./chart.js";
+import { momentText } from "./clock.js";
+import { chooser, controls } from "./controls.js";
+import { MACHINE_ID, report, subjects } from "./data.js";
+import { killText } from "./marks.js";
+import { hasCurves, killChart, subjectCharts, subjectTitle } from "./subject.js";
+import { groupTable, processTable } from "./tables.js";
+import { button, countText, durationText, element, fill, sizeText, spaced } from "./text.js";
+import { drawAll, listen, moveCursor, showRange, whole } from "./view.js";
 
-const report = JSON.parse(document.getElementById("data").textContent);
+const OPEN_FINDINGS = 2;
 const { recording, machine } = report;
+const isDamage = (finding) => finding.kind === "damaged";
 
-function show(id, selector, children) {
+function show(id, children) {
   const section = document.getElementById(id);
   section.hidden = children.length === 0;
-  (selector ? section.querySelector(selector) : section).append(...children);
+  section.append(...children.filter(Boolean));
 }
 
-function showHead() {
-  const findings = [
-    recording.leak_count ? countText(recording.leak_count, "suspected leak") :
-    recording.leaks_judged ? "No sustained growth" : "Too short to judge growth",
-    recording.kill_count && `${countText(recording.kill_count, "process", "es")} killed for memory`,
-  ];
-  const facts = [
+function verdictText() {
+  const count = (kind) => report.findings.filter((finding) => finding.kind === kind).length;
+  const phrase = (number, noun, ending) => number > 0 && countText(number, noun, ending);
+  const troubles = [
+    phrase(recording.kill_count || report.kills.length, "kill"),
+    phrase(count("restart_loop"), "restart loop"),
+    phrase(count("reboot"), "reboot"),
+    phrase(count("leak"), "suspected leak"),
+    phrase(count("throttled"), "throttled group"),
+  ].filter(Boolean);
+  if (troubles.length > 0) return troubles.join(", ");
+  if (count("no_evidence") > 0) return "This input cannot tell";
+  if (report.findings.some((finding) => !isDamage(finding))) return "No kill or leak was found";
+  return recording.leaks_judged ? "No sustained growth" : "Too short to judge growth";
+}
+
+function factsText() {
+  return [
     machine.host,
     [machine.kernel && `Linux ${machine.kernel}`, machine.architecture].join(" ").trim(),
     machine.cpus && countText(machine.cpus, "CPU"),
     machine.total_kb && `${sizeText(machine.total_kb)} of memory`,
-    recording.date,
-    (recording.samples ? countText(recording.samples, "sample") : "trace events") +
-      (recording.duration_s ? ` over ${timeText(recording.duration_s)}` : ""),
-  ];
-  fill(document.getElementById("verdict"), {}, [findings.filter(Boolean).join(", ")]);
-  fill(document.getElementById("coverage"), {}, [facts.filter(Boolean).join(" \u00b7 ")]);
+    (recording.samples ? countText(recording.samples, "sample") : "events") +
+      (recording.duration_s ? ` over ${durationText(recording.duration_s)}` : ""),
+  ].filter(Boolean).join(" \u00b7 ");
+}
+
+function damageNotices() {
+  const texts = report.findings.filter(isDamage).map((finding) => finding.text);
+  if (texts.length === 0 && report.is_damaged)
+    texts.push("The input is damaged. This page covers what could be read.");
+  return texts.map((text) => element("p", {}, text));
+}
+
+// It names a time on the chosen clock, and zooms to it.
+function momentButton(time) {
+  const node = button({ class: "moment", title: "Zoom to this moment" }, "", () => {
+    const half = Math.max((whole.to - whole.from) / 200, 20 * report.interval_s);
+    showRange(time - half, time + half);
+    moveCursor(time);
+  });
+  const draw = () => fill(node, momentText(time, whole.to - whole.from));
+  listen({ draw, showCursor() {} });
+  draw();
+  return node;
+}
+
+// The charts are made when they are first opened.
+function chartsOnDemand({ title, charts }, isOpen) {
+  const node = element("details", {}, element("summary", { class: "faint" }, `Chart of ${title}`));
+  const make = () => node.open && node.children.length === 1 &&
+    node.append(...charts().map((each) => each.node));
+  node.addEventListener("toggle", make);
+  node.open = isOpen;
+  make();
+  return node;
+}
+
+// What there is to draw of a finding, or null.
+function evidenceOf(finding) {
+  const id = finding.subject_id;
+  const kills = finding.kind === "kill" ? report.kills : [];
+  const kill = kills.find((each) => each.victim_id === id) ||
+    kills.find((each) => each.at_s === finding.at_s);
+  if (kill && (hasCurves(MACHINE_ID) || hasCurves(id)))
+    return { title: "the memory up to this kill", charts: () => killChart(kill, 170) };
+  if (!hasCurves(id) || !(id === MACHINE_ID ? finding.is_trouble : subjects.has(id))) return null;
+  const title = id === MACHINE_ID ? "the machine" : subjectTitle(subjects.get(id));
+  return { title, charts: () => subjectCharts(id, 150) };
+}
+
+function findingCards() {
+  const opened = new Set([MACHINE_ID]); // its chart follows anyway
+  return report.findings.filter((finding) => !isDamage(finding)).map((finding) => {
+    const evidence = evidenceOf(finding);
+    const isOpen = !opened.has(finding.subject_id) && opened.size <= OPEN_FINDINGS;
+    opened.add(finding.subject_id);
+    return element("article", { class: `card finding ${finding.is_trouble ? "trouble" : ""}` },
+      element("p", {},
+        element("strong", { class: "kind" }, spaced(finding.kind)),
+        typeof finding.at_s === "number" && momentButton(finding.at_s),
+        element("span", { class: "sentence" }, finding.text)),
+      finding.command && element("p", { class: "faint" }, element("code", {}, finding.command)),
+      evidence && chartsOnDemand(evidence, isOpen));
+  });
 }
 
 function machineCard() {
-  const curves = [{ points: report.machine_used, style: "" }];
-  if (report.machine_swap.some((point) => point[2] > 0))
-    curves.push({ points: report.machine_swap, style: "swap" });
-  const to = recording.duration_s;
-  const explained = changeText(machine.explained_kb);
-  const shares = recording.selection ? `the chosen processes explain ${explained}` :
-    `processes explain ${explained}; ${changeText(machine.unexplained_kb)} is unexplained`;
-  const balance = machine.change_kb === undefined ? "" :
-    ` Of a change of ${changeText(machine.change_kb)}, ${shares}.`;
   return element("div", { class: "card" },
-    element("p", {}, `At most ${sizeText(machine.used_peak_kb)} was in use.${balance}`),
-    chart("In use", { curves, from: 0, to, end: to, height: 180, isSize: true, kills: report.kills }));
+    ...subjectCharts(MACHINE_ID, 170).map((each) => each.node));
+}
+
+function stackCard() {
+  const holder = element("div", {});
+  let shown = null;
+  const choose = (by) => {
+    const { layers } = report.stacks.find((stack) => stack.by === by);
+    if (shown) shown.end();
+    const title = `memory by ${by}`;
+    shown = chart({ title, curves: layers, height: 200, isStack: true, concerns: () => true });
+    fill(holder, shown.node);
+  };
+  choose(report.stacks[0].by);
+  const choices = report.stacks.map((stack) => [stack.by, `By ${stack.by}`]);
+  return element("div", { class: "card" },
+    element("p", { class: "faint" }, chooser("Grouping", choices, choose),
+      " The largest groups. Pages that two groups share count in each."),
+    holder);
 }
 
 function killItem(kill) {
-  const cause = kill.killer === "oom" ? "the OOM killer" : "the low-memory killer";
-  const size = kill.size_kb === undefined ? "" : `, holding ${sizeText(kill.size_kb)}`;
-  const others = kill.holders.map((holder) => `${holder.name} ${sizeText(holder.size_kb)}`);
-  return element("li", {},
-    `At ${timeText(kill.at_s)} ${cause} took `,
-    kill.count > 1 ? `${kill.count} processes, among them ` : "",
-    kill.pid === null ? "an unknown process" : element("strong", {}, kill.name),
-    kill.pid === null ? "" : ` (pid ${kill.pid}${kill.traced ? "" : ", the likely victim"})`,
-    `${size}.`,
-    element("p", { class: "faint" }, others.length ? `Others held: ${others.join(", ")}.` : ""));
+  const holders = (kill.holders || []).map((each) => `${each.name} ${sizeText(each.size_kb)}`);
+  return element("li", {}, momentButton(kill.at_s), [
+    killText(kill),
+    typeof kill.pid === "number" && `pid ${kill.pid}`,
+    kill.killer && `by ${spaced(kill.killer)}`,
+    typeof kill.size_kb === "number" && `holding ${sizeText(kill.size_kb)}`,
+    kill.cgroup && `at the limit of ${kill.cgroup}`,
+  ].filter(Boolean).join(", "),
+  holders.length > 0 &&
+    element("span", { class: "faint" }, `. Others held: ${holders.join(", ")}.`));
 }
 
-function leakLine(leak) {
-  const growth = leak.grew_kb === undefined ?
-    `+${leak.grew} at ${rateText(leak.per_hour / 3600, 1, (rate) => rate.toFixed(1))}` :
-    `${changeText(leak.grew_kb)} at ${rateText(leak.kb_per_s, 10, sizeText)}`;
-  return element("p", { class: "bad" }, `${leak.kind}${leak.also_swap ? " and swap" : ""} ${growth}`);
-}
+const list = (items) => (items.length > 0 ? [element("ul", {}, ...items)] : []);
+const omitted = (count) =>
+  (count > 0 ? [element("p", { class: "faint" }, `The page has no room for ${count} more.`)] : []);
 
-function processCharts(process) {
-  const { memory, swap, ...others } = process.series;
-  const kills = report.kills.filter((kill) => kill.pid === process.pid && kill.name === process.name);
-  const to = Math.max(process.last_s, ...kills.map((kill) => kill.at_s));
-  const frame = { from: process.first_s, to, end: process.last_s, height: 120, kills };
-  const charts = Object.entries(others).map(([kind, points]) =>
-    chart(kind, { ...frame, curves: [{ points, style: "leaking" }], isSize: kind === "gpu" }));
-  const leaksMemory = process.leaks.length > charts.length;
-  if (charts.length > 0 && !leaksMemory) return charts;
-
-  const curves = [{ points: memory, style: leaksMemory ? "leaking" : "" }];
-  if (swap) curves.push({ points: swap, style: "swap" });
-  const peak = process.peak_between_samples ?
-    { time: Math.max(process.peak_at_s, process.first_s), value: process.peak_rss_kb } : undefined;
-  return [chart(swap ? "RSS with swap" : "RSS", { ...frame, curves, isSize: true, peak }), ...charts];
-}
-
-function processCard(process) {
-  const command = process.arguments.join(" ");
-  const peak = `Peak ${sizeText(process.peak_rss_kb)}` +
-    (process.peak_between_samples ? ", between samples" : "");
-  return element("article", { class: "card" },
-    element("h3", { class: "clipped" }, process.name, " ",
-      element("span", { class: "faint" }, `pid ${process.pid}, ${fateText(process.fate)}`)),
-    element("p", { class: "faint clipped", title: printable(command) }, command || "\u00a0"),
-    ...(process.leak ? process.leaks.map(leakLine) : [element("p", {}, peak)]),
-    ...processCharts(process),
-    ...process.mappings.map((mapping) =>
-      element("p", { class: "faint clipped" }, `${changeText(mapping.change_kb)} in ${mapping.path}`)));
-}
-
-const charted = report.processes.filter((process) => process.series);
-showHead();
-show("machine", null, report.machine_used.length ? [machineCard()] : []);
-show("kills", "ul", report.kills.map(killItem));
-show("leaks", ".cards", charted.filter((process) => process.leak).map(processCard));
-show("leaders", ".cards", charted.filter((process) => !process.leak).map(processCard));
-show("blind-spots", "ul", report.blind_spots.map((sentence) => element("li", {}, sentence)));
-showTable(document.getElementById("processes"), report.processes, recording.process_count);
+fill(document.getElementById("verdict"), verdictText());
+fill(document.getElementById("facts"), factsText());
+show("damage", damageNotices());
+show("controls", controls());
+show("findings", [...findingCards(), ...omitted(report.finding_count - report.findings.length)]);
+show("machine", hasCurves(MACHINE_ID) ? [machineCard()] : []);
+show("stack", report.stacks.length > 0 ? [stackCard()] : []);
+show("kills",
+  [...list(report.kills.map(killItem)), ...omitted(report.kill_entry_count - report.kills.length)]);
+show("groups", report.groups.length > 0 ? groupTable() : []);
+show("processes", report.processes.length > 0 ? processTable() : []);
+show("blind-spots", list(report.blind_spots.map((sentence) => element("li", {}, sentence))));
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawAll);

@@ -1,71 +1,98 @@
-// The table of processes, which sorts by any column and has a filter.
+// A table of subjects that sorts by any column and has a filter. A row opens into its charts.
+import { subjectDetails } from "./subject.js";
+import { button, element, fill } from "./text.js";
 
-const sizeColumn = (title, key) => ({ title, value: (row) => row[key], text: sizeText });
+const FIRST_ROWS = 25;
 
-const COLUMNS = [
-  { title: "Name", value: (row) => row.name, isText: true },
-  { title: "PID", value: (row) => row.pid },
-  { title: "Leak", value: (row) => row.leaks.map((leak) => leak.kind).join(", ") || undefined,
-    isText: true, style: "bad" },
-  { title: "Growth", value: (row) => (row.judged ? row.growth_kb_per_s : undefined),
-    text: (rate) => (rate ? rateText(rate, 10, sizeText) : "0") },
-  sizeColumn("Peak RSS", "peak_rss_kb"),
-  sizeColumn("Last RSS", "last_rss_kb"),
-  sizeColumn("Peak PSS", "peak_pss_kb"),
-  sizeColumn("Peak swap", "peak_swap_kb"),
-  { title: "Descriptors", value: (row) => row.peak_fds },
-  { title: "Threads", value: (row) => row.peak_threads },
-  { title: "CPU", value: (row) => row.cpu_s, text: timeText },
-  { title: "Fate", value: (row) => fateText(row.fate), isText: true },
-  { title: "Command", value: (row) => row.arguments.join(" "), isText: true, style: "faint" },
-];
-
-function cell(column, process) {
-  const value = column.value(process);
-  const text = value === undefined ? "" : (column.text ?? String)(value);
-  const attributes = { class: `${column.isText ? "text" : ""} ${column.style ?? ""}` };
-  if (column.isText) attributes.title = printable(text);
-  return element("td", attributes, text);
+// A column has `title` and `value`. It may have `isText`, `style`, and `text` to format a value.
+function cellText(column, subject) {
+  const value = column.value(subject);
+  return value === undefined || value === null ? "" : (column.text || String)(value);
 }
 
 // Rows without a value come last either way.
 function compareBy(column, direction) {
   return (a, b) => {
-    const [left, right] = [column.value(a.process), column.value(b.process)];
-    if (left === undefined || right === undefined)
-      return (left === undefined) - (right === undefined);
+    const [left, right] = [a, b].map((row) => column.value(row.subject));
+    const [lacksLeft, lacksRight] = [left, right].map((x) => x === undefined || x === null);
+    if (lacksLeft || lacksRight) return lacksLeft - lacksRight;
     return direction * (column.isText ? left.localeCompare(right) : left - right);
   };
 }
 
-function showTable(section, processes, total) {
-  const columns = COLUMNS.filter((column) => processes.some((process) => column.value(process)));
-  const rows = processes.map((process) => ({
-    process,
-    words: [process.pid, process.name, ...process.arguments].join(" ").toLowerCase(),
-    node: element("tr", {}, ...columns.map((column) => cell(column, process))),
-  }));
-  const filter = section.querySelector("input");
-  const refresh = () => {
-    const shown = rows.filter((row) => row.words.includes(filter.value.toLowerCase()));
-    section.querySelector("tbody").replaceChildren(...shown.map((row) => row.node));
-    section.querySelector("span").textContent = `${shown.length} of ${total}`;
-  };
+function makeRow(subject, columns, moreWords) {
+  const texts = columns.map((column) => cellText(column, subject));
+  const opener = element("button", { type: "button", "aria-expanded": "false" }, texts[0] || "?");
+  const node = element("tr", { class: "subject" }, ...columns.map((column, i) =>
+    element("td", {
+      class: `${column.isText ? "text" : ""} ${column.style || ""}`,
+      ...(column.isText ? { title: texts[i] } : {}),
+    }, i === 0 ? opener : texts[i])));
+  const words = [...texts, ...moreWords(subject)].join("\n").toLowerCase();
+  const row = { subject, node, words, details: null };
 
-  const heads = columns.map((column) => {
-    const head = element("th", { scope: "col", class: column.isText ? "text" : "" },
-      element("button", { type: "button" }, column.title));
-    head.addEventListener("click", () => {
-      const before = head.getAttribute("aria-sort");
-      const ascending = before ? before === "descending" : Boolean(column.isText);
-      heads.forEach((other) => other.removeAttribute("aria-sort"));
-      head.setAttribute("aria-sort", ascending ? "ascending" : "descending");
-      rows.sort(compareBy(column, ascending ? 1 : -1));
-      refresh();
-    });
-    return head;
+  node.addEventListener("click", () => {
+    if (row.details) {
+      row.details.end();
+      row.details.node.remove();
+      row.details = null;
+    } else {
+      const { node: content, end } = subjectDetails(subject);
+      const cell = element("td", { colspan: String(columns.length) }, content);
+      row.details = { node: element("tr", {}, cell), end };
+      node.after(row.details.node);
+    }
+    opener.setAttribute("aria-expanded", String(Boolean(row.details)));
   });
-  section.querySelector("thead tr").append(...heads);
+  return row;
+}
+
+function headCells(columns, sort) {
+  const heads = columns.map((column, i) =>
+    element("th", { scope: "col", class: column.isText ? "text" : "" },
+      button({}, column.title, () => {
+        const before = heads[i].getAttribute("aria-sort");
+        const ascending = before ? before === "descending" : Boolean(column.isText);
+        heads.forEach((head) => head.removeAttribute("aria-sort"));
+        heads[i].setAttribute("aria-sort", ascending ? "ascending" : "descending");
+        sort(compareBy(column, ascending ? 1 : -1));
+      })));
+  return heads;
+}
+
+// `total` is how many the recording had. `moreWords` gives what else the filter finds a row by.
+export function subjectTable({ noun, listed, total, columns: allColumns, moreWords }) {
+  const columns = allColumns.filter((column, i) => i === 0 || listed.some(column.value));
+  const rows = listed.map((subject) => makeRow(subject, columns, moreWords));
+  const filter = element("input",
+    { type: "search", placeholder: `Filter the ${noun}`, "aria-label": `Filter the ${noun}` });
+  const [body, count, more] = [element("tbody", {}), element("span", { class: "faint" }),
+    element("p", {})];
+  const left = total > rows.length ? ` The page has no room for ${total - rows.length} more.` : "";
+  let most = FIRST_ROWS;
+
+  function refresh() {
+    const found = rows.filter((row) => row.words.includes(filter.value.toLowerCase()));
+    const shown = found.slice(0, most);
+    fill(body, ...shown.flatMap((row) => [row.node, row.details && row.details.node]));
+    fill(count, `${shown.length} of ${rows.length}. Sizes and counts are peaks. ` +
+      `Choose a row for its chart.${left}`);
+    fill(more, shown.length < found.length && button({}, `Show all ${found.length}`, () => {
+      most = Infinity;
+      refresh();
+    }));
+  }
+
+  const heads = headCells(columns, (compare) => {
+    rows.sort(compare);
+    refresh();
+  });
   filter.addEventListener("input", refresh);
   refresh();
+  return [
+    element("p", {}, filter, " ", count),
+    element("div", { class: "scroll" },
+      element("table", {}, element("thead", {}, element("tr", {}, ...heads)), body)),
+    more,
+  ];
 }

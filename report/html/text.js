@@ -1,18 +1,17 @@
-"use strict";
 // Figures as words, and elements. Text only ever enters the page as text nodes.
 
-function sizeText(kb) {
+export function sizeText(kb) {
   const units = ["KiB", "MiB", "GiB", "TiB", "PiB"];
   let unit = 0;
   for (; Math.abs(kb) >= 1024 && unit < units.length - 1; unit++) kb /= 1024;
   return `${Number(kb.toFixed(unit ? 1 : 0))} ${units[unit]}`;
 }
 
-function changeText(kb) {
+export function changeText(kb) {
   return (kb > 0 ? "+" : "") + sizeText(kb);
 }
 
-function timeText(seconds) {
+export function durationText(seconds) {
   if (seconds < 60) return `${Number(seconds.toFixed(seconds < 1 ? 3 : 1))} s`;
   const [size, unit, partSize, partUnit] =
     seconds < 3600 ? [60, "min", 1, "s"] :
@@ -21,40 +20,50 @@ function timeText(seconds) {
   return `${Math.floor(seconds / size)} ${unit}` + (part ? ` ${part} ${partUnit}` : "");
 }
 
+// By the unit that the data gives a column or a curve.
+export function amountText(value, unit) {
+  return unit === "kb" ? sizeText(value) : unit === "s" ? durationText(value) : String(value);
+}
+
 // By the second, minute or hour, whichever first gives `least`.
-function rateText(perSecond, least, format) {
+export function rateText(perSecond, least, format) {
   const periods = ["s", "min", "h"];
   let period = 0;
   for (; perSecond && Math.abs(perSecond) < least && period < 2; period++) perSecond *= 60;
   return `${format(perSecond)}/${periods[period]}`;
 }
 
-function fateText(fate) {
-  return fate.replace("_", " ");
+export function spaced(word) {
+  return word.replace(/_/g, " ");
 }
 
-function countText(count, noun, ending = "s") {
+export function countText(count, noun, ending = "s") {
   return `${count} ${noun}${count === 1 ? "" : ending}`;
 }
 
 // Control and direction-changing characters are spelled out, as in the terminal.
-function printable(text) {
+export function printable(text) {
   return text.replace(/[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, (character) => {
     const code = character.charCodeAt(0);
     return (code < 0x80 ? "\\x" : "\\u") + code.toString(16).padStart(code < 0x80 ? 2 : 4, "0");
   });
 }
 
-function fill(node, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children.map((child) => (typeof child === "string" ? printable(child) : child)));
+// Replaces the children. One that is false, null, undefined or empty is left out.
+export function fill(node, ...children) {
+  node.replaceChildren(...children.filter(Boolean).map((child) =>
+    (typeof child === "string" ? printable(child) : child)));
   return node;
 }
 
-function element(tag, attributes, ...children) {
-  return fill(document.createElement(tag), attributes, children);
+export function element(tag, attributes, ...children) {
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, printable(value));
+  return fill(node, ...children);
 }
 
-function shape(tag, attributes, ...children) {
-  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+export function button(attributes, label, action) {
+  const node = element("button", { type: "button", ...attributes }, label);
+  node.addEventListener("click", action);
+  return node;
 }

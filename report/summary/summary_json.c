@@ -157,15 +157,20 @@ static void write_finding(struct json *json, const struct history *history,
     json_object_close(json);
 }
 
-void summary_json_overview(struct json *json, const struct summary *summary)
+void summary_json_recording_and_machine(struct json *json, const struct summary *summary)
+{
+    write_recording(json, summary);
+    write_machine(json, summary);
+}
+
+static void write_overview(struct json *json, const struct summary *summary)
 {
     const struct history *history = summary->history;
     json_array_open(json, "findings");
     for (size_t i = 0; i < summary->findings.count; i++)
         write_finding(json, history, &summary->findings.items[i]);
     json_array_close(json);
-    write_recording(json, summary);
-    write_machine(json, summary);
+    summary_json_recording_and_machine(json, summary);
     json_kills(json, history);
     json_array_open(json, "blind_spots");
     for (size_t i = 0; i < summary->blind_spots.count; i++)
@@ -264,7 +269,7 @@ int summary_write_json(const struct summary *summary, struct output output)
     if (!json)
         return -ENOMEM;
     json_object_open(json, NULL);
-    summary_json_overview(json, summary);
+    write_overview(json, summary);
     json_array_open(json, "groups");
     for (size_t i = 0; i < summary->groups.count; i++) {
         json_object_open(json, NULL);

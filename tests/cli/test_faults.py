@@ -155,6 +155,16 @@ class Reading(ProgramTest):
     def test_report(self) -> None:
         self.sweep("report", self.record(), "--html=report.html")
 
+    def test_top(self) -> None:
+        self.sweep("top", self.record(), "--batch", "--at=0s", "--group=cgroup", "--all")
+
+    def test_top_live(self) -> None:
+        write_machine(self.scratch)
+        options = ["--proc-root=proc", "--interval=10ms", "--no-kernel-log"]
+        for outcome in FaultyProgram(self, "top", "--batch", *options).sweep():
+            if outcome.status == 0:
+                self.assertIn(b"COMMAND", outcome.stdout, outcome)
+
     def test_diff_of_folders(self) -> None:
         for name, anon_kb in [("before", 1000), ("after", 2000)]:
             write_proc(self.scratch / name, [FakeProcess(7, anon_kb=anon_kb)])

@@ -173,7 +173,7 @@ class ReportTest(ProgramTest):
             self.assertIn("\\u202eevil\\u009b", text)
 
         page = self.proctape("report", "in.tar", "--html", "-").stdout.decode()
-        self.assertEqual(page.count("</script>"), 2)
+        self.assertEqual(page.count("</script>"), 3)
         (data,) = re.findall(r'<script id="data" type="application/json">([^<]*)</script>', page)
         self.assertEqual({x["name"] for x in json.loads(data)["processes"]}, set(report["named"]))
 

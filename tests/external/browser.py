@@ -76,15 +76,46 @@ class Browser:
         self.call("Page.navigate", url=page.as_uri())
         while not self.seen("Page.loadEventFired"):
             self.receive()
+        self.settle()
+
+    def settle(self) -> None:
+        """Waits until what has changed is drawn."""
         self.evaluate("new Promise(f => requestAnimationFrame(() => requestAnimationFrame(f)))")
 
-    def click(self, element: str) -> None:
-        """With the mouse, on the element that a script gives."""
-        self.evaluate(f"{element}.scrollIntoView()")
+    def place(self, element: str, share: float = 0.5) -> dict[str, float]:
+        """That far across the element that a script gives, once it is in view."""
+        self.evaluate(f"{element}.scrollIntoView({{block: 'center'}})")
+        self.settle()
         box = self.evaluate(f"{element}.getBoundingClientRect().toJSON()")
-        place = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
-        for kind in "mousePressed", "mouseReleased":
+        return {"x": box["x"] + box["width"] * share, "y": box["y"] + box["height"] / 2}
+
+    def hover(self, place: dict[str, float]) -> None:
+        self.call("Input.dispatchMouseEvent", type="mouseMoved", **place)
+        self.settle()
+
+    def drag(self, start: dict[str, float], end: dict[str, float]) -> None:
+        for kind, place in ("mousePressed", start), ("mouseMoved", end), ("mouseReleased", end):
             self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **place)
+        self.settle()
+
+    def click(self, element: str) -> None:
+        self.drag(*[self.place(element)] * 2)
+
+    def swipe(self, start: dict[str, float], end: dict[str, float]) -> None:
+        for kind, places in ("touchStart", [start]), ("touchMove", [end]), ("touchEnd", []):
+            self.call("Input.dispatchTouchEvent", type=kind, touchPoints=places)
+        self.settle()
+
+    def tap(self, place: dict[str, float]) -> None:
+        self.swipe(place, place)
+
+    def press(self, *keys: str) -> None:
+        """By the DOM's names for them."""
+        for key in keys:
+            code = 40 if key == "ArrowDown" else 0  # a <select> goes by the code
+            for kind in "keyDown", "keyUp":
+                self.call("Input.dispatchKeyEvent", type=kind, key=key, windowsVirtualKeyCode=code)
+        self.settle()
 
     def screenshot(self, path: Path) -> None:
         path.write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))

@@ -1,5 +1,4 @@
 // What the history makes of a stream's awkward cases.
-#include "report/html/page.h"
 #include "report/render.h"
 #include "tests/support/unit.h"
 #include "tests/unit/history/stage.h"
@@ -215,41 +214,6 @@ SCENE(churn_costs_bounded_memory_and_loses_nothing_notable)
     assert_int_equal(fixture->check.results.items[0]->outcome, OUTCOME_BROKEN);
 }
 
-SCENE(the_page_of_a_day_is_small_and_has_its_peak)
-{
-    char name[300];
-    memset(name, '<', sizeof name - 1); // the costliest character
-    name[sizeof name - 1] = '\0';
-    uint64_t seed = 3;
-    struct process *busy[8];
-    for (size_t i = 0; i < COUNT_OF(busy); i++)
-        busy[i] = add_sized(stage, (int32_t)(1 + i), name, MIB);
-    for (uint64_t second = 0; second < 86400; second++) {
-        for (size_t i = 0; i < COUNT_OF(busy); i++)
-            stage_set_anon(busy[i], 100 * MIB + second * i * KIB + random_below(&seed, MIB));
-        stage_set_used(stage, second == 4321 ? 987654 * KIB : random_below(&seed, GIB / 2));
-        if (second == 54321)
-            stage_set_anon(busy[0], 876543 * KIB);
-        struct process *job = idmap_find(&stage->processes, 100);
-        if (job) {
-            stage_remove(stage, job);
-            stage_count_oom_kill(stage);
-        } else if (second % 20 == 0) {
-            add_sized(stage, 100, name, MIB);
-        }
-        stage_sample(stage);
-    }
-    finish(fixture);
-    assert_int_equal(fixture->summary.leak_count, COUNT_OF(busy) - 1);
-
-    CLEANUP(buffer_done) struct buffer page = {0};
-    assert_ok(page_write(&fixture->summary, output_to_buffer(&page)));
-    printf("The page is %zu bytes.\n", page.size);
-    assert_in_range(page.size, 1, 5000000);
-    assert_non_null(memmem(page.data, page.size, ",987654,", 8));
-    assert_non_null(memmem(page.data, page.size, ",876543,", 8));
-}
-
 SCENE(extreme_figures_overflow_nothing)
 {
     add_budget(fixture, "*:growth<=1/s");
@@ -285,7 +249,6 @@ int main(void)
         cmocka_unit_test(a_brief_job_that_grows_is_no_leak),
         cmocka_unit_test(a_kill_that_is_counted_and_traced_is_one),
         cmocka_unit_test(churn_costs_bounded_memory_and_loses_nothing_notable),
-        cmocka_unit_test(the_page_of_a_day_is_small_and_has_its_peak),
         cmocka_unit_test(extreme_figures_overflow_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,1 +1,5 @@
 unit_tests += {'budget': {'sources': files('test_budget.c'), 'needs': [report_dep]}}
+unit_tests += {
+  'journal': {'sources': files('test_journal.c'), 'needs': [report_dep]},
+  'page': {'sources': files('test_page.c', '../history/stage.c'), 'needs': [report_dep]},
+}
