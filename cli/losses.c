@@ -13,7 +13,7 @@ static void warn_count(uint64_t count, const char *noun, const char *rest)
         message_warning("%" PRIu64 " %s%s %s", count, noun, plural(count, "s"), rest);
 }
 
-static void warn_denied(const struct engine_stats *stats)
+void losses_warn_of_denials(const struct engine_stats *stats)
 {
     char list[1024] = "";
     size_t size = 0;
@@ -63,9 +63,8 @@ static void warn_ftrace(const struct ftrace_totals *totals)
                      plural(totals->rss_unknown_owners, "s"));
 }
 
-void losses_warn(const struct engine_stats *stats)
+void losses_warn_of_damage(const struct engine_stats *stats)
 {
-    warn_denied(stats);
     if (stats->malformed_files > 0)
         message_warning(
             "%" PRIu64 " malformed file%s left out; the first is %s: bad %s at byte %zu",
@@ -75,4 +74,10 @@ void losses_warn(const struct engine_stats *stats)
             stats->first_malformed_error.offset);
     warn_unreadable(stats);
     warn_ftrace(&stats->ftrace);
+}
+
+void losses_warn(const struct engine_stats *stats)
+{
+    losses_warn_of_denials(stats);
+    losses_warn_of_damage(stats);
 }

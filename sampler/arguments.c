@@ -10,34 +10,91 @@ static bool may_be_rewritten(const struct task *task)
     return !task->gate.valid || task->gate.cpu_ns != task->arguments.cpu_ns;
 }
 
-void arguments_update(struct scan *scan, struct task *task, const struct proc_stat *stat)
+static bool has_swap(struct scan *scan, const struct task *task)
+{
+    struct proc_status status;
+    return scan->root.live && scan_read_status(scan, file_of(task, FILE_STATUS), &status) &&
+           (status.present & BIT(STATUS_VM_SWAP_KB)) && status.values[STATUS_VM_SWAP_KB] > 0;
+}
+
+// False if no read is due.
+static bool plan_read(struct scan *scan, const struct task *task, const struct proc_stat *stat,
+                      struct blocking_read *read)
+{
+    bool is_refresh = task->arguments.state == ARGUMENTS_READ;
+    if (is_refresh && !(scan->is_key && may_be_rewritten(task)))
+        return false;
+    *read =
+        (struct blocking_read){.kind = FILE_CMDLINE,
+                               .spares_swap = is_refresh && has_swap(scan, task),
+                               .from = stat ? stat->arg_start : 0,
+                               .to = stat ? stat->arg_end : 0,
+                               .program = stat ? stat_program_mark(stat) : task->arguments.program};
+    return true;
+}
+
+static void keep(struct scan *scan, struct task *task, const struct blocking_read *read, int result,
+                 struct slice bytes)
 {
     struct arguments_file *arguments = &task->arguments;
-    bool is_refresh = arguments->state == ARGUMENTS_READ;
-    if (is_refresh && !(scan->is_key && may_be_rewritten(task)))
-        return;
-    uint64_t program = stat ? stat_program_mark(stat) : arguments->program;
-    bool is_same_program = arguments->state != ARGUMENTS_UNREAD && program == arguments->program;
-    struct blocking_read read = {.kind = FILE_CMDLINE,
-                                 .spares_swap = is_refresh,
-                                 .from = stat ? stat->arg_start : 0,
-                                 .to = stat ? stat->arg_end : 0};
-    int result = blocking_read(scan, task, &read);
     if (result == READ_PENDING || is_shortage(result)) {
-        if (!is_same_program)
-            scan_keep(scan, -ENOENT, &arguments->kept);
-        arguments->state = is_refresh ? ARGUMENTS_READ : ARGUMENTS_OUTDATED;
+        if (arguments->state == ARGUMENTS_UNREAD || read->program != arguments->program)
+            scan_keep(scan, -ENOENT, SLICE(""), &arguments->kept);
+        if (arguments->state != ARGUMENTS_READ) {
+            arguments->state = ARGUMENTS_OUTDATED;
+            task_mark_incomplete(task);
+        }
         return;
     }
     if (result == READ_SWAPPED)
         return;
-    scan_keep(scan, result, &arguments->kept);
+    scan_keep(scan, result, bytes, &arguments->kept);
     arguments->state = ARGUMENTS_READ;
-    arguments->program = program;
+    arguments->program = read->program;
     arguments->cpu_ns =
-        task->gate.valid && read.late_ns == 0 && result == 0 ? task->gate.cpu_ns : 0;
-    if (result == 0 && scan->bytes.size == 0)
+        task->gate.valid && read->late_ns == 0 && result == 0 ? task->gate.cpu_ns : 0;
+    if (result == 0 && bytes.size == 0)
         task->identity = 0; // it is empty for a moment during exec
+}
+
+static void read_now(struct scan *scan, struct task *task, struct blocking_read *read)
+{
+    int result = blocking_read(scan, task, read);
+    keep(scan, task, read, result, buffer_slice(&scan->bytes));
+}
+
+void arguments_update(struct scan *scan, struct task *task, const struct proc_stat *stat)
+{
+    struct blocking_read read;
+    if (plan_read(scan, task, stat, &read))
+        read_now(scan, task, &read);
+}
+
+void arguments_take_soon(struct scan *scan, struct task *task, const struct proc_stat *stat)
+{
+    struct blocking_read read;
+    if (plan_read(scan, task, stat, &read)) {
+        if (scan->queue.count == READ_QUEUE_SIZE)
+            arguments_flush(scan);
+        if (blocking_read_queue(scan, task, &read))
+            return;
+        read_now(scan, task, &read);
+    }
+    scan_offer_kept(scan, task, FILE_CMDLINE, &task->arguments.kept);
+}
+
+void arguments_flush(struct scan *scan)
+{
+    struct read_queue *queue = &scan->queue;
+    blocking_reads_serve_queue(scan);
+    for (size_t i = 0; i < queue->count; i++) {
+        struct task *task = queue->tasks[i];
+        struct read_job *job = &queue->jobs[i];
+        keep(scan, task, &queue->reads[i], job->result, buffer_slice(&job->bytes));
+        scan_offer_kept(scan, task, FILE_CMDLINE, &task->arguments.kept);
+        buffer_done(&job->bytes);
+    }
+    queue->count = 0;
 }
 
 struct slice arguments_of(const struct task *task)

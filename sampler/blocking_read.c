@@ -6,6 +6,7 @@
 #include "base/io.h"
 #include "sampler/host.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #define FRAME_PATIENCE_NS (100 * NS_PER_MS) // for all the reads of a frame
@@ -22,18 +23,14 @@ void blocking_read_abandon(struct scan *scan, struct task *task)
     scan->late_reads--;
 }
 
-static bool has_swap(struct scan *scan, const struct task *task)
-{
-    struct proc_status status;
-    return scan_read_status(scan, file_of(task, FILE_STATUS), &status) &&
-           (status.present & BIT(STATUS_VM_SWAP_KB)) && status.values[STATUS_VM_SWAP_KB] > 0;
-}
-
+// Gives 0, or the result of the read.
 static int open_request(struct scan *scan, struct task *task, const struct blocking_read *read,
                         struct read_request *request)
 {
     *request = (struct read_request){.kind = read->kind, .pagemap_fd = -1};
-    if (read->spares_swap && has_swap(scan, task)) {
+    if (2 * scan->late_reads > scan->root.held.for_late_reads)
+        return READ_PENDING;
+    if (read->spares_swap) {
         // Where we may not ask which pages are in swap, any may be.
         if (read->to <= read->from || (request->pagemap_fd = scan_open(scan, task, "pagemap")) < 0)
             return READ_SWAPPED;
@@ -46,21 +43,26 @@ static int open_request(struct scan *scan, struct task *task, const struct block
     return MIN(request->fd, 0);
 }
 
-// A read that is making progress is waited for, however long it takes.
-static bool wait_unless_blocked(struct scan *scan, const struct task *task)
+// Gives the index of the job that blocked, or `count`. One that is making progress is waited for,
+// however long it takes.
+static size_t wait_unless_blocked(struct scan *scan, bool is_impatient, size_t count)
 {
+    uint64_t began_ns = host_boottime_ns();
     uint64_t patience_ns = FRAME_PATIENCE_NS - MIN(scan->waited_ns, FRAME_PATIENCE_NS);
-    if (task->has_blocked || patience_ns < LEAST_PATIENCE_NS)
+    if (is_impatient || patience_ns < LEAST_PATIENCE_NS)
         patience_ns = LEAST_PATIENCE_NS;
-    while (!read_thread_wait(scan->read_thread, patience_ns))
-        if (read_thread_is_blocked(scan->read_thread))
-            return read_thread_wait(scan->read_thread, 0);
-    return true;
+    size_t index = count;
+    bool is_blocked = false;
+    while (!is_blocked && !read_thread_wait(scan->read_thread, patience_ns))
+        is_blocked = read_thread_withdraw_if_blocked(scan->read_thread, &index);
+    scan->waited_ns += host_boottime_ns() - began_ns;
+    return is_blocked ? index : count;
 }
 
 static void leave_behind(struct scan *scan, struct task *task, enum file_kind kind,
                          uint64_t began_ns)
 {
+    task->has_blocked = true;
     task->late_read = malloc(sizeof *task->late_read);
     if (!task->late_read) {
         read_thread_free(scan->read_thread);
@@ -72,33 +74,58 @@ static void leave_behind(struct scan *scan, struct task *task, enum file_kind ki
     scan->read_thread = NULL;
 }
 
+// Where we may have no thread at all, we read for ourselves until something is known to block.
+static void do_without_thread(struct scan *scan, struct read_job *job)
+{
+    job->result =
+        scan->late_reads > 0 ? READ_PENDING : read_request_serve(job->request, &job->bytes);
+    if (job->result == READ_PENDING) {
+        fd_close(&job->request.fd);
+        fd_close(&job->request.pagemap_fd);
+    }
+}
+
+static void do_jobs(struct scan *scan, struct read_job *jobs, struct task **tasks, size_t count)
+{
+    for (size_t next = 0; next < count; next++) {
+        if (!scan->read_thread)
+            scan->read_thread = read_thread_new();
+        if (!scan->read_thread) {
+            do_without_thread(scan, &jobs[next]);
+            continue;
+        }
+        uint64_t began_ns = host_boottime_ns();
+        read_thread_start(scan->read_thread, jobs + next, count - next);
+        size_t end = next + wait_unless_blocked(scan, tasks[next]->has_blocked, count - next);
+        for (; next < end; next++)
+            tasks[next]->has_blocked = false;
+        if (next < count) {
+            jobs[next].result = READ_PENDING;
+            leave_behind(scan, tasks[next], jobs[next].request.kind, began_ns);
+        }
+    }
+}
+
+// The job fills scan->bytes.
 static int read_now(struct scan *scan, struct task *task, const struct blocking_read *read)
 {
-    if (!scan->read_thread)
-        scan->read_thread = read_thread_new();
-    if (!scan->read_thread && scan->late_reads > 0)
-        return READ_PENDING;
-    struct read_request request;
-    int result = open_request(scan, task, read, &request);
+    struct read_job job = {.bytes = scan->bytes};
+    int result = open_request(scan, task, read, &job.request);
     if (result != 0)
         return result;
-    if (!scan->read_thread) // we may have none at all, and nothing is known to block
-        return read_request_serve(request, &scan->bytes);
+    do_jobs(scan, &job, &task, 1);
+    scan->bytes = job.bytes;
+    return job.result;
+}
 
-    uint64_t began_ns = host_boottime_ns();
-    uint64_t ended_ns;
-    read_thread_start(scan->read_thread, request);
-    task->has_blocked = !wait_unless_blocked(scan, task);
-    scan->waited_ns += host_boottime_ns() - began_ns;
-    if (!task->has_blocked)
-        return read_thread_take(scan->read_thread, &scan->bytes, &ended_ns);
-    leave_behind(scan, task, read->kind, began_ns);
-    return READ_PENDING;
+static bool may_block(const struct scan *scan, const struct task *task)
+{
+    return scan->root.live && !task_lacks_memory(task);
 }
 
 int blocking_read(struct scan *scan, struct task *task, struct blocking_read *read)
 {
-    if (!scan->root.live || task_lacks_memory(task))
+    if (!may_block(scan, task))
         return scan_read(scan, file_of(task, read->kind), task->stand_in, NULL, &scan->bytes);
     const struct late_read *late = task->late_read;
     if (!late)
@@ -106,10 +133,32 @@ int blocking_read(struct scan *scan, struct task *task, struct blocking_read *re
     if (!read_thread_wait(late->thread, 0))
         return READ_PENDING;
 
+    struct read_job job = {.bytes = scan->bytes};
     bool is_wanted = late->kind == read->kind && late->identity == task->identity;
-    int result = is_wanted ? read_thread_take(late->thread, &scan->bytes, &read->late_ns) : 0;
+    if (is_wanted)
+        read_thread_take(late->thread, &job);
+    scan->bytes = job.bytes;
+    read->late_ns = job.ended_ns;
     blocking_read_abandon(scan, task);
-    return is_wanted ? result : read_now(scan, task, read);
+    return is_wanted ? job.result : read_now(scan, task, read);
+}
+
+bool blocking_read_queue(struct scan *scan, struct task *task, const struct blocking_read *read)
+{
+    struct read_queue *queue = &scan->queue;
+    assert(queue->count < READ_QUEUE_SIZE);
+    if (!may_block(scan, task) || task->late_read || task->has_blocked ||
+        scan->root.held.for_late_reads == 0 ||
+        open_request(scan, task, read, &queue->jobs[queue->count].request) != 0)
+        return false;
+    queue->tasks[queue->count] = task;
+    queue->reads[queue->count++] = *read;
+    return true;
+}
+
+void blocking_reads_serve_queue(struct scan *scan)
+{
+    do_jobs(scan, scan->queue.jobs, scan->queue.tasks, scan->queue.count);
 }
 
 void blocking_reads_note_stuck(struct scan *scan)
@@ -126,7 +175,7 @@ void blocking_reads_note_stuck(struct scan *scan)
         else if (read_thread_wait(late->thread, 0))
             late->is_over = true;
         else if (task->sent && now_ns - late->began_ns >= STUCK_AFTER_NS &&
-                 read_thread_is_blocked(late->thread))
+                 read_thread_is_asleep(late->thread))
             scan_note(scan, NOTE_STUCK, file_of(task, late->kind), late->began_ns);
     }
 }

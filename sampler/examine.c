@@ -7,6 +7,7 @@
 struct visit {
     struct scan *scan;
     struct task *task;
+    bool is_guest;
     bool returning; // it was known before, and so has run or changed since
     int stat_result;
     bool understood;
@@ -130,27 +131,38 @@ static void take_kinds(struct visit *visit, const struct kind_list *kinds, int32
                   &task->sent_as[kinds->items[i]]);
 }
 
+static void choose_slow_files(struct visit *visit)
+{
+    struct scan *scan = visit->scan;
+    struct task *task = visit->task;
+    char storage[FILE_PATH_SIZE];
+    struct slice name = read_name(visit, storage, sizeof storage);
+    int exe = scan_take(scan, file_of(task, FILE_EXE), task->stand_in, &task->sent_as[FILE_EXE]);
+    if (task->selected && !scan->met_shortage)
+        slow_files_choose(scan, task, name, arguments_of(task),
+                          exe == 0 ? buffer_slice(&scan->bytes) : SLICE(""));
+    if (task->slow && visit->renewed && scan->root.live)
+        task->slow->settled = false;
+}
+
 static void take_identity(struct visit *visit)
 {
     struct scan *scan = visit->scan;
     struct task *task = visit->task;
     const struct manifest *manifest = scan->manifest;
-    char storage[FILE_PATH_SIZE];
-    struct slice name = read_name(visit, storage, sizeof storage);
-    struct slice arguments = read_arguments(visit);
-    scan_offer_kept(scan, task, FILE_CMDLINE, &task->arguments.kept);
+    bool wants_slow = manifest->pss[0] || manifest->maps[0];
+    if (wants_slow || visit->has_updated_arguments || visit->is_guest) {
+        read_arguments(visit);
+        scan_offer_kept(scan, task, FILE_CMDLINE, &task->arguments.kept);
+    } else {
+        arguments_take_soon(scan, task, visit->understood ? &visit->stat : NULL);
+    }
     take_kinds(visit, &scan->when_renewed, task->stand_in);
     task->identified_in = scan->serial;
-
-    bool wants_slow = manifest->pss[0] || manifest->maps[0];
-    bool has_exe =
-        (manifest->fds || wants_slow || manifest->threads) &&
-        scan_take(scan, file_of(task, FILE_EXE), task->stand_in, &task->sent_as[FILE_EXE]) == 0;
-    if (wants_slow && task->selected && !scan->met_shortage)
-        slow_files_choose(scan, task, name, arguments,
-                          has_exe ? buffer_slice(&scan->bytes) : SLICE(""));
-    if (task->slow && visit->renewed && scan->root.live)
-        task->slow->settled = false;
+    if (wants_slow)
+        choose_slow_files(visit);
+    else if (manifest->fds || manifest->threads)
+        scan_take(scan, file_of(task, FILE_EXE), task->stand_in, &task->sent_as[FILE_EXE]);
 }
 
 static bool take_main_files(struct visit *visit)
@@ -188,7 +200,7 @@ static void take_details(struct visit *visit)
         descriptors_take(scan, task);
 }
 
-static bool examine(struct visit *visit, bool guest)
+static bool examine(struct visit *visit)
 {
     struct scan *scan = visit->scan;
     struct task *task = visit->task;
@@ -205,12 +217,12 @@ static bool examine(struct visit *visit, bool guest)
     bool unreadable = visit->returning && scan->root.live && !visit->understood;
     if (visit->renewed && !unreadable && task->arguments.state == ARGUMENTS_READ)
         task->arguments.state = ARGUMENTS_OUTDATED;
-    bool identity_is_due = visit->renewed || scan->is_key || task->is_incomplete;
+    bool identity_is_due = visit->renewed || scan->is_key || task->was_incomplete;
     if (scan->options->selection.name_count > 0 && identity_is_due && !unreadable)
         match_name(visit);
     bool was_selected = task->selected;
     task->selected = selection_admits(scan, task);
-    if (!task->selected && !guest) {
+    if (!task->selected && !visit->is_guest) {
         // A guest stays, unread, until the next key frame.
         if (was_selected || scan->is_key)
             task_withdraw(scan, task);
@@ -233,12 +245,13 @@ static bool examine(struct visit *visit, bool guest)
 
 void examine_process(struct scan *scan, struct task *task, bool guest)
 {
-    struct visit visit = {.scan = scan, .task = task};
+    struct visit visit = {.scan = scan, .task = task, .is_guest = guest};
     scan->met_shortage = false;
-    if (examine(&visit, guest)) {
-        task->is_incomplete = scan->met_shortage || (visit.has_updated_arguments &&
-                                                     task->arguments.state != ARGUMENTS_READ);
-        task->gate.valid &= !task->is_incomplete;
+    task->was_incomplete = task->is_incomplete;
+    task->is_incomplete = false;
+    if (examine(&visit)) {
+        if (scan->met_shortage)
+            task_mark_incomplete(task);
     } else {
         task_reset(scan, task);
         task->gone = true;

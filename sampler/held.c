@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define SPARE_DESCRIPTORS 32 // for what a sample or a new segment opens and closes
+#define MOST_FOR_LATE_READS 512
 #define EARLY_TABLE_SIZE 4096
 
 // Once there is a second thread, each doubling of the kernel's table waits for an RCU grace period.
@@ -29,10 +30,13 @@ void held_allow(struct held_descriptors *held, uint64_t count)
     if (!known)
         return;
     uint64_t others = open_now.count + SPARE_DESCRIPTORS;
-    struct rlimit raised = {MIN(others + count, limit.rlim_max), limit.rlim_max};
+    struct rlimit raised = {MIN(others + count + MOST_FOR_LATE_READS, limit.rlim_max),
+                            limit.rlim_max};
     if (raised.rlim_cur > limit.rlim_cur && setrlimit(RLIMIT_NOFILE, &raised) == 0)
         limit = raised;
-    held->most = limit.rlim_cur > others ? MIN(count, limit.rlim_cur - others) : 0;
+    uint64_t room = limit.rlim_cur - MIN(limit.rlim_cur, others);
+    held->for_late_reads = MIN(room / 8, MOST_FOR_LATE_READS);
+    held->most = MIN(count, room - held->for_late_reads);
     grow_table(MIN(others + held->most, limit.rlim_cur));
 }
 

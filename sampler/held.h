@@ -9,7 +9,8 @@
 struct held_descriptors {
     uint64_t count;
     uint64_t most;
-    LIST(uint8_t) bits; // by descriptor
+    uint64_t for_late_reads; // so many more may be open, in reads that were left waiting
+    LIST(uint8_t) bits;      // by descriptor
 };
 
 // Admits up to `count`, and raises our limit on descriptors as far as that needs.

@@ -17,21 +17,22 @@
 
 #define MOST_THREADS 256
 #define STACK_BYTES (256 * KIB)
+#define MOST_KEPT_BYTES (64 * KIB)
 #define PAGEMAP_SWAPPED BIT(62)
 
 struct read_thread {
     pthread_t id;
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    bool is_reading; // the request and what follows it are then the thread's alone
+    bool is_busy;
+    bool is_reading; // `job` is then the thread's alone
     bool is_dismissed;
-    bool has_run;
     char folder[32]; // its own under /proc
 
-    struct read_request request;
-    struct buffer bytes;
-    int result;
-    uint64_t ended_ns;
+    struct read_job *jobs; // NULL once they are withdrawn
+    size_t count;
+    size_t index;
+    struct read_job job;
 };
 
 static atomic_int thread_count;
@@ -66,9 +67,37 @@ static void destroy(struct read_thread *thread)
 {
     pthread_cond_destroy(&thread->changed);
     pthread_mutex_destroy(&thread->lock);
-    buffer_done(&thread->bytes);
+    buffer_done(&thread->job.bytes);
     free(thread);
     thread_count--;
+}
+
+// The thread's buffer has room for any small file, and so a job gets a copy.
+static void hand_over(struct read_thread *thread, struct read_job *job)
+{
+    job->ended_ns = thread->job.ended_ns;
+    job->result = thread->job.result;
+    if (job->result == 0)
+        job->result = buffer_assign(&job->bytes, buffer_slice(&thread->job.bytes));
+    if (thread->job.bytes.capacity > MOST_KEPT_BYTES)
+        buffer_done(&thread->job.bytes);
+}
+
+// With the lock, which it lets go for each read.
+static void do_jobs(struct read_thread *thread)
+{
+    for (; thread->jobs && thread->index < thread->count; thread->index++) {
+        struct read_request request = thread->jobs[thread->index].request;
+        thread->is_reading = true;
+        pthread_mutex_unlock(&thread->lock);
+        thread->job.result = read_request_serve(request, &thread->job.bytes);
+        thread->job.ended_ns = host_boottime_ns();
+        pthread_mutex_lock(&thread->lock);
+        thread->is_reading = false;
+        if (thread->jobs)
+            hand_over(thread, &thread->jobs[thread->index]);
+    }
+    thread->is_busy = false;
 }
 
 static void *serve(void *context)
@@ -77,18 +106,12 @@ static void *serve(void *context)
     pthread_mutex_lock(&thread->lock);
     // /proc may be another namespace's, in which our tid is not what gettid gives.
     (void)!readlinkat(AT_FDCWD, "/proc/thread-self", thread->folder, sizeof thread->folder - 1);
-    thread->has_run = true;
-    while (thread->is_reading || !thread->is_dismissed) {
-        if (!thread->is_reading) {
+    while (!thread->is_dismissed) {
+        if (!thread->is_busy) {
             pthread_cond_wait(&thread->changed, &thread->lock);
             continue;
         }
-        pthread_mutex_unlock(&thread->lock);
-        thread->result = read_request_serve(thread->request, &thread->bytes);
-        thread->ended_ns = host_boottime_ns();
-
-        pthread_mutex_lock(&thread->lock);
-        thread->is_reading = false;
+        do_jobs(thread);
         bool is_left_behind = thread->is_dismissed;
         pthread_mutex_unlock(&thread->lock);
         if (is_left_behind) {
@@ -142,6 +165,7 @@ void read_thread_free(struct read_thread *thread)
         return;
     pthread_t id = thread->id;
     pthread_mutex_lock(&thread->lock);
+    assert(!thread->is_busy || !thread->jobs);
     bool is_reading = thread->is_reading;
     thread->is_dismissed = true;
     pthread_cond_signal(&thread->changed);
@@ -154,12 +178,14 @@ void read_thread_free(struct read_thread *thread)
     }
 }
 
-void read_thread_start(struct read_thread *thread, struct read_request request)
+void read_thread_start(struct read_thread *thread, struct read_job *jobs, size_t count)
 {
     pthread_mutex_lock(&thread->lock);
-    assert(!thread->is_reading);
-    thread->request = request;
-    thread->is_reading = true;
+    assert(!thread->is_busy);
+    thread->jobs = jobs;
+    thread->count = count;
+    thread->index = 0;
+    thread->is_busy = true;
     pthread_mutex_unlock(&thread->lock);
     pthread_cond_signal(&thread->changed);
 }
@@ -169,38 +195,46 @@ bool read_thread_wait(struct read_thread *thread, uint64_t patience_ns)
     uint64_t until_ns = host_monotonic_ns() + patience_ns;
     struct timespec until = {(time_t)(until_ns / NS_PER_S), (long)(until_ns % NS_PER_S)};
     pthread_mutex_lock(&thread->lock);
-    while (thread->is_reading && patience_ns > 0 &&
+    while (thread->is_busy && patience_ns > 0 &&
            pthread_cond_timedwait(&thread->changed, &thread->lock, &until) == 0)
         ;
-    bool is_over = !thread->is_reading;
+    bool is_over = !thread->is_busy;
     pthread_mutex_unlock(&thread->lock);
     return is_over;
 }
 
-bool read_thread_is_blocked(struct read_thread *thread)
+bool read_thread_is_asleep(const struct read_thread *thread)
 {
     char path[sizeof thread->folder + 16];
-    pthread_mutex_lock(&thread->lock);
-    bool has_run = thread->has_run;
     snprintf(path, sizeof path, "/proc/%s/stat", thread->folder);
-    pthread_mutex_unlock(&thread->lock);
-
     char text[1024];
     struct proc_stat stat;
     struct parse_error error;
-    CLEANUP(fd_close) int fd = has_run ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    CLEANUP(fd_close) int fd = open(path, O_RDONLY | O_CLOEXEC);
     ssize_t size = fd < 0 ? 0 : fd_read(fd, text, sizeof text);
-    return has_run &&
-           (size <= 0 || stat_parse((struct slice){text, (size_t)size}, &stat, &error) < 0 ||
-            stat.state != 'R');
+    return size <= 0 || stat_parse((struct slice){text, (size_t)size}, &stat, &error) < 0 ||
+           stat.state != 'R';
 }
 
-int read_thread_take(struct read_thread *thread, struct buffer *bytes, uint64_t *ended_ns)
+// The lock is let go for the look, or the thread might be found asleep on that.
+bool read_thread_withdraw_if_blocked(struct read_thread *thread, size_t *index)
 {
-    assert(!thread->is_reading);
-    struct buffer spare = *bytes;
-    *bytes = thread->bytes;
-    thread->bytes = spare;
-    *ended_ns = thread->ended_ns;
-    return thread->result;
+    pthread_mutex_lock(&thread->lock);
+    bool is_blocked = thread->is_reading;
+    *index = thread->index;
+    pthread_mutex_unlock(&thread->lock);
+    is_blocked = is_blocked && read_thread_is_asleep(thread);
+
+    pthread_mutex_lock(&thread->lock);
+    is_blocked &= thread->is_reading && thread->index == *index;
+    if (is_blocked)
+        thread->jobs = NULL;
+    pthread_mutex_unlock(&thread->lock);
+    return is_blocked;
+}
+
+void read_thread_take(struct read_thread *thread, struct read_job *job)
+{
+    assert(!thread->is_busy);
+    hand_over(thread, job);
 }

@@ -1,4 +1,4 @@
-// A thread that reads one file at a time, so that a read which blocks can be left behind.
+// A thread that reads files, so that a read which blocks can be left behind.
 #pragma once
 
 #include "base/buffer.h"
@@ -17,6 +17,13 @@ struct read_request {
 // Here and now. It closes the request's descriptors. Gives 0, READ_SWAPPED or a negative errno.
 int read_request_serve(struct read_request request, struct buffer *bytes);
 
+struct read_job {
+    struct read_request request;
+    int result; // as of read_request_serve
+    struct buffer bytes;
+    uint64_t ended_ns;
+};
+
 struct read_thread;
 
 // NULL if the system refuses one, or if there are too many.
@@ -25,13 +32,18 @@ struct read_thread *read_thread_new(void);
 // Never waits for a read: a thread that is still in one ends when that returns.
 void read_thread_free(struct read_thread *thread);
 
-void read_thread_start(struct read_thread *thread, struct read_request request);
+// It does the jobs in order. They are its own until they are over or withdrawn.
+void read_thread_start(struct read_thread *thread, struct read_job *jobs, size_t count);
 
-// Whether the read is over, or will be within `patience_ns`.
+// Whether all are over, or will be within `patience_ns`.
 bool read_thread_wait(struct read_thread *thread, uint64_t patience_ns);
 
-// Whether it is asleep in the kernel, and not merely busy or waiting for a CPU.
-bool read_thread_is_blocked(struct read_thread *thread);
+// Once it has begun a read: not merely busy or waiting for a CPU. Where we cannot tell, it may be.
+bool read_thread_is_asleep(const struct read_thread *thread);
 
-// Once the read is over: its result, with its bytes and the time at which it ended.
-int read_thread_take(struct read_thread *thread, struct buffer *bytes, uint64_t *ended_ns);
+// Whether it is asleep, in the midst of a read. If so, its jobs are withdrawn:
+// those before `*index` are over, those after it have not begun, and that one it goes on with.
+bool read_thread_withdraw_if_blocked(struct read_thread *thread, size_t *index);
+
+// Once the job that it went on with is over: its result, bytes and time.
+void read_thread_take(struct read_thread *thread, struct read_job *job);

@@ -275,6 +275,7 @@ int sampler_scan(struct sampler *sampler, struct frame *frame)
         if (scan->error == 0 && needs_examining(scan, task))
             examine_or_remove(scan, task, false);
     examine_orphans(scan);
+    arguments_flush(scan);
     if (scan->rereads_cgroups)
         reread_cgroups(scan);
     scan->rereads_cgroups = false;

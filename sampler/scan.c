@@ -169,11 +169,10 @@ int scan_take(struct scan *scan, struct file_id id, int32_t through, fingerprint
     return result;
 }
 
-void scan_keep(struct scan *scan, int result, struct kept_file *kept)
+void scan_keep(struct scan *scan, int result, struct slice bytes, struct kept_file *kept)
 {
     kept->result = result;
-    scan_fail(scan,
-              buffer_assign(&kept->bytes, result == 0 ? buffer_slice(&scan->bytes) : SLICE("")));
+    scan_fail(scan, buffer_assign(&kept->bytes, result == 0 ? bytes : SLICE("")));
 }
 
 void scan_offer_kept(struct scan *scan, struct task *task, enum file_kind kind,

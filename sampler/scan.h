@@ -15,6 +15,28 @@ struct kind_list {
     size_t count;
 };
 
+#define READ_PENDING 2 // ask again in a later frame
+
+struct blocking_read {
+    enum file_kind kind;
+    bool spares_swap; // rather than bring the addresses below back from swap, give READ_SWAPPED
+    uint64_t from;
+    uint64_t to;
+    uint64_t program; // the process's, for the caller to find again
+    uint64_t late_ns; // is set if the bytes are from before this frame: to when they were read
+};
+
+// Waking the read thread costs more than a read, so several go together. Each holds up to two of
+// the spare descriptors.
+#define READ_QUEUE_SIZE 12
+
+struct read_queue {
+    size_t count;
+    struct task *tasks[READ_QUEUE_SIZE];
+    struct blocking_read reads[READ_QUEUE_SIZE];
+    struct read_job jobs[READ_QUEUE_SIZE];
+};
+
 struct scan {
     const struct sampler_options *options;
     const struct manifest *manifest;
@@ -49,6 +71,7 @@ struct scan {
     bool met_shortage;               // of memory or open files, since the last process began
     bool rereads_cgroups;            // in the coming sample
     struct read_thread *read_thread; // idle; NULL until one is needed
+    struct read_queue queue;
     size_t late_reads;
     uint64_t waited_ns; // for reads that may block, in this frame
     struct kind_list when_active;
@@ -83,6 +106,13 @@ static inline bool task_lacks_memory(const struct task *task)
     return task->known && !task->has_memory && task->stand_in == 0;
 }
 
+// All of it is to be read again at the next sample.
+static inline void task_mark_incomplete(struct task *task)
+{
+    task->is_incomplete = true;
+    task->gate.valid = false;
+}
+
 // scan.c
 void scan_fail(struct scan *scan, int error);
 void scan_note(struct scan *scan, enum note_kind kind, struct file_id id, uint64_t value);
@@ -108,27 +138,25 @@ void scan_offer(struct scan *scan, struct file_id id, int result, struct slice b
 // Reads into scan->bytes and offers that.
 int scan_take(struct scan *scan, struct file_id id, int32_t through, fingerprint *last);
 
-// Keeps the outcome of a read into scan->bytes.
-void scan_keep(struct scan *scan, int result, struct kept_file *kept);
+// Keeps the outcome of a read.
+void scan_keep(struct scan *scan, int result, struct slice bytes, struct kept_file *kept);
 void scan_offer_kept(struct scan *scan, struct task *task, enum file_kind kind,
                      const struct kept_file *kept);
 
 // blocking_read.c: files that take the process's mmap lock. The bytes come in scan->bytes.
-#define READ_PENDING 2 // ask again in a later frame
-struct blocking_read {
-    enum file_kind kind;
-    bool spares_swap; // rather than bring the addresses below back from swap, give READ_SWAPPED
-    uint64_t from;
-    uint64_t to;
-    uint64_t late_ns; // is set if the bytes are from before this frame: to when they were read
-};
 int blocking_read(struct scan *scan, struct task *task, struct blocking_read *read);
+// False if this one cannot wait in the queue. Once that is served, its jobs hold the outcomes.
+bool blocking_read_queue(struct scan *scan, struct task *task, const struct blocking_read *read);
+void blocking_reads_serve_queue(struct scan *scan);
 void blocking_read_abandon(struct scan *scan, struct task *task);
 void blocking_reads_note_stuck(struct scan *scan);
 
 // arguments.c. `stat` is NULL if it was not understood.
 void arguments_update(struct scan *scan, struct task *task, const struct proc_stat *stat);
 struct slice arguments_of(const struct task *task);
+// Updates and offers them, by the next arguments_flush. The task must not be removed before that.
+void arguments_take_soon(struct scan *scan, struct task *task, const struct proc_stat *stat);
+void arguments_flush(struct scan *scan);
 
 // task.c
 struct task *task_obtain(struct scan *scan, int32_t pid);

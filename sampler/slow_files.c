@@ -76,7 +76,7 @@ static bool take(struct scan *scan, struct task *task, enum file_kind kind, bool
         repeat(scan, task, kind, file);
         return false;
     }
-    scan_keep(scan, result, file);
+    scan_keep(scan, result, buffer_slice(&scan->bytes), file);
     scan_offer_kept(scan, task, kind, file);
     if (result == 0 && read.late_ns > 0)
         scan_note(scan, NOTE_READ_AT, file_of(task, kind), read.late_ns);

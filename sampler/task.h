@@ -96,8 +96,9 @@ struct task {
     bool has_memory;
     bool parent_watched;
     bool gone;
-    bool has_blocked;   // the last read that could did
-    bool is_incomplete; // a read failed for a passing reason, so all of it is read again
+    bool has_blocked;    // the last read that could did
+    bool is_incomplete;  // a read failed for a passing reason, so all of it is read again
+    bool was_incomplete; // when the present reading began
     enum lineage lineage;
     int32_t stand_in; // a live thread, once the main thread has exited
     uint64_t start_ticks;

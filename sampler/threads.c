@@ -71,7 +71,7 @@ static void take_thread(struct scan *scan, struct task *task, int32_t tid, bool 
     }
     scan_offer(scan, stat_id, result, buffer_slice(&scan->bytes), &thread->stat);
 
-    if (identity != thread->identity || scan->is_key || !scan->root.live || task->is_incomplete ||
+    if (identity != thread->identity || scan->is_key || !scan->root.live || task->was_incomplete ||
         tid == task->stand_in)
         scan_take(scan, numbered_file_of(task, FILE_THREAD_STATUS, tid), 0, &thread->status);
     thread->identity = identity;

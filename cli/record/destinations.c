@@ -76,8 +76,12 @@ int destinations_open(struct destinations *to, const struct plan *plan, struct f
     if (result < 0)
         return result;
     to->outlasts_trace = snapshot_output_rotates(&plan->snapshot);
+    to->kill_watch.snapshot = to->snapshot;
+    to->watchers.first = plan->sink;
+    if (snapshot_output_rotates(&plan->snapshot))
+        to->watchers.second = kill_watch_sink(&to->kill_watch);
     to->sinks = (struct sink_tee){to->perfetto ? perfetto_sink(to->perfetto) : (struct sink){0},
-                                  plan->sink};
+                                  sink_tee(&to->watchers)};
     to->engine = engine_new(sink_tee(&to->sinks), failure);
     if (!to->engine)
         return -ENOMEM;

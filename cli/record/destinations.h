@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/output_file.h"
+#include "cli/record/kill_watch.h"
 #include "cli/record/plan.h"
 #include "cli/trace_checksum.h"
 #include "engine/engine.h"
@@ -14,9 +15,10 @@ struct destinations {
     struct frame_tee tee;
     struct engine *engine; // runs without a trace too: it counts bad files and makes demands
     struct sink_tee sinks;
+    struct sink_tee watchers;         // the plan's sink, and that of `kill_watch`
     struct snapshot_output *snapshot; // NULL without one
     struct frame_consumer to_snapshot;
-    uint64_t kills;
+    struct kill_watch kill_watch;
 
     struct perfetto *perfetto; // NULL without a trace
     struct output_file trace;

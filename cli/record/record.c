@@ -22,6 +22,7 @@ struct session {
     struct ticker ticker;
     uint64_t turns; // samples, and those that a full disk prevented
     bool has_priority;
+    bool is_quiet; // it warns of trouble, but not of what it could never have recorded
     uint64_t drain_due_ns;
     uint64_t deadline_ns;
     struct wakening last_wakening;
@@ -61,9 +62,9 @@ static int take_sample(struct session *session, uint64_t now_ns)
 {
     uint64_t cpu_ns = session->has_priority ? host_own_cpu_ns() : 0;
     int result = recorder_sample(&session->recorder, ticker_begin(&session->ticker, now_ns));
-    // Ahead of everybody else, we must leave them half of the CPU at least.
-    uint64_t rest_ns = session->has_priority ? host_own_cpu_ns() - cpu_ns : 0;
-    ticker_end(&session->ticker, host_boottime_ns() + rest_ns);
+    if (session->has_priority)
+        ticker_spend(&session->ticker, now_ns, host_own_cpu_ns() - cpu_ns);
+    ticker_end(&session->ticker, host_boottime_ns());
     session->turns++;
 
     session->said_paused &= recorder_is_paused(&session->recorder);
@@ -73,7 +74,7 @@ static int take_sample(struct session *session, uint64_t now_ns)
               "the trace ends here, for want of room; the segments go on");
     const struct snapshot_output *store = session->recorder.to.snapshot;
     warn_once(&session->said_no_time_in_state,
-              sampler_stats(session->recorder.sampler)->lacks_time_in_state,
+              !session->is_quiet && sampler_stats(session->recorder.sampler)->lacks_time_in_state,
               "this kernel has no per-task time_in_state; recording without it");
     warn_once(&session->said_short_of_room, store && snapshot_output_is_short_of_room(store),
               "the disk is nearly full, so older segments are deleted sooner than --keep asks");
@@ -154,7 +155,7 @@ static void let_child_run(struct session *session)
 static void announce(const struct session *session)
 {
     const struct plan *plan = &session->plan;
-    if (sampler_stats(session->recorder.sampler)->hides_processes)
+    if (sampler_stats(session->recorder.sampler)->hides_processes && !session->is_quiet)
         message_warning("%s is mounted with hidepid: not allowed to see other users' processes",
                         plan->sampler.proc_root);
     if (!plan->count && !plan->duration_ns && plan->command.count == 0 && isatty(STDERR_FILENO))
@@ -179,10 +180,18 @@ static void warn_of_omissions(const struct manifest *manifest, const struct samp
     if (stats->postponed_smaps > 0)
         message_warning("smaps was put off %" PRIu64 " time%s to stay within --pss-budget",
                         stats->postponed_smaps, plural(stats->postponed_smaps, "s"));
+}
+
+static void warn_of_trouble(const struct recorder *recorder)
+{
+    const struct sampler_stats *stats = sampler_stats(recorder->sampler);
+    if (sources_passed_cgroup_limit(recorder->sources))
+        message_warning("there were more than %d cgroups; the rest were left out", LIMIT_CGROUPS);
     if (stats->failed_listings > 0)
         message_warning("%" PRIu64 " sample%s could not look for new processes: the machine was "
                         "out of memory or of open files",
                         stats->failed_listings, plural(stats->failed_listings, "s"));
+    losses_warn_of_damage(engine_stats(recorder->to.engine));
 }
 
 static void summarise(const struct session *session)
@@ -209,11 +218,12 @@ static void summarise(const struct session *session)
     if (to->perfetto)
         say_written(session->plan.trace_path, to->trace.bytes_written);
 
-    warn_of_omissions(&session->plan.manifest, sampler_stats(session->recorder.sampler),
-                      stats->processes);
-    if (sources_passed_cgroup_limit(session->recorder.sources))
-        message_warning("there were more than %d cgroups; the rest were left out", LIMIT_CGROUPS);
-    losses_warn(stats);
+    if (!session->is_quiet) {
+        warn_of_omissions(&session->plan.manifest, sampler_stats(session->recorder.sampler),
+                          stats->processes);
+        losses_warn_of_denials(stats);
+    }
+    warn_of_trouble(&session->recorder);
 }
 
 static bool writes_to_stdout(const struct plan *plan)
@@ -227,6 +237,7 @@ static int run(const struct arguments *arguments)
     struct failure failure = {0};
     CLEANUP(session_done) struct session session = {.waiter = WAITER_INIT};
     struct plan *plan = &session.plan;
+    session.is_quiet = arguments_has(arguments, "quiet");
     int status = plan_read(arguments, plan, &failure);
     if (status != EXIT_DONE)
         return status;

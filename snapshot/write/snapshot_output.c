@@ -25,8 +25,9 @@ struct snapshot_output {
     struct snapshot_file file;
     struct writer *writer; // NULL until the first frame begins
     bool rotates;
-    bool holds_kill;  // the present segment
-    uint64_t gaps_ns; // in it; they are not recorded time
+    bool holds_kill;     // the present segment
+    uint64_t key_frames; // begun in it
+    uint64_t gaps_ns;    // in it; they are not recorded time
     uint64_t last_sample_ns;
     uint64_t most_held_bytes; // that the segments have had on the disk
     uint64_t most_room_bytes; // that there has been for them
@@ -112,6 +113,10 @@ int snapshot_output_retry(struct snapshot_output *store)
 void snapshot_output_note_kill(struct snapshot_output *store)
 {
     store->holds_kill = true;
+    // What led up to a kill in a segment's first key-frame period is in the one before.
+    struct segments *segments = &store->segments;
+    if (store->key_frames == 1 && store->earlier_bytes > 0 && segments->closed.count > 0)
+        segments->closed.items[segments->closed.count - 1].holds_kill = true;
 }
 
 static int create_next_segment(struct snapshot_output *store, struct snapshot_file *file)
@@ -283,6 +288,7 @@ static int rotate(struct snapshot_output *store, struct segment full, uint64_t s
     store->earlier_bytes += full.bytes;
     store->placement.segment = store->segments.last_number;
     store->holds_kill = false;
+    store->key_frames = 1;
     store->gaps_ns = 0;
     store->placement.start_ns = start_ns;
     store->placement.first_frame = writer_next_frame(store->writer);
@@ -296,6 +302,7 @@ static bool fills_share(uint64_t amount, uint64_t limit, uint64_t shares)
 
 int snapshot_output_begin_key_frame(struct snapshot_output *store, uint64_t start_ns)
 {
+    store->key_frames++;
     if (!store->writer)
         store->placement.start_ns = store->placement.recording_ns = start_ns;
     if (!store->rotates)

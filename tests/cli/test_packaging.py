@@ -150,7 +150,7 @@ class Unit(ToolTest):
     def run_until_it_writes(self, segment: Path) -> None:
         settings = dict(re.findall(r"(?m)^(\w+)=(.*)", self.unit))
         line = settings["ExecStart"].replace("/var/lib/proctape", shlex.quote(str(self.scratch)))
-        script = f"{settings['Environment']}; exec {line}"
+        script = f"{settings['Environment']}; exec {line} --no-kernel-log"
         with subprocess.Popen(["sh", "-c", script], stderr=subprocess.DEVNULL) as service:
             while service.poll() is None and not (segment.exists() and segment.stat().st_size):
                 time.sleep(0.02)
