@@ -171,6 +171,7 @@ static bool take_main_files(struct visit *visit)
     struct task *task = visit->task;
     int status = scan_read(scan, file_of(task, FILE_STATUS), 0, held_slot(visit, &task->status_fd),
                            &scan->status);
+    gate_watch_adjustment(scan, task);
     int adj = scan_read(scan, file_of(task, FILE_OOM_SCORE_ADJ), 0,
                         task->selected ? &task->gate.adj_fd : NULL, &scan->bytes);
     if (has_vanished(visit, status) || adj == -ESRCH)

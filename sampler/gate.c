@@ -56,6 +56,14 @@ void gate_set_memory(struct scan *scan, struct task *task)
     task->gate.statm = fingerprint_of(buffer_slice(&scan->bytes));
 }
 
+void gate_watch_adjustment(struct scan *scan, struct task *task)
+{
+    if (task->selected && task->gate.adj_fd == NOT_HELD && task->gate.adj_watch == NO_WATCH &&
+        scan->root.held.count < scan->root.held.most)
+        task->gate.adj_watch =
+            change_hints_watch(&scan->hints, scan->options->proc_root, task->pid);
+}
+
 // Only a parent that we can see will be seen to die.
 static bool parent_is_watched(const struct scan *scan, struct task *task)
 {
@@ -71,14 +79,17 @@ bool gate_has_moved(struct scan *scan, struct task *task)
     struct gate *gate = &task->gate;
     uint64_t cpu_ns;
     bool ran = !gate->valid || !read_cpu_clock(task->pid, &cpu_ns) || cpu_ns != gate->cpu_ns;
-    gate->runs = ran ? MIN(gate->runs + 1, BUSY_RUNS) : 0;
+    gate->runs = ran ? (uint8_t)MIN(gate->runs + 1, BUSY_RUNS) : 0;
     if (ran)
         return true;
     if (!task->selected || !task->known)
         return false;
+    // One that was busy until now has no statm to compare with.
+    bool reads_memory = task->has_memory && (scan->hints.memory_may_differ || gate->statm == 0);
+    bool reads_adjustment = scan->hints.adjustments_may_differ || gate->adj_watch == NO_WATCH ||
+                            gate->adj_fd == NOT_HELD;
     return !parent_is_watched(scan, task) ||
-           (task->has_memory &&
-            !reading_is(scan, task, FILE_STATM, &gate->statm_fd, gate->statm)) ||
-           !reading_is(scan, task, FILE_OOM_SCORE_ADJ, &gate->adj_fd,
-                       task->sent_as[FILE_OOM_SCORE_ADJ]);
+           (reads_memory && !reading_is(scan, task, FILE_STATM, &gate->statm_fd, gate->statm)) ||
+           (reads_adjustment && !reading_is(scan, task, FILE_OOM_SCORE_ADJ, &gate->adj_fd,
+                                            task->sent_as[FILE_OOM_SCORE_ADJ]));
 }

@@ -4,6 +4,11 @@
 
 #define MAX_CPU_GAP 16
 
+static void take_hints(struct scan *scan, int vmstat_result)
+{
+    change_hints_update(&scan->hints, vmstat_result == 0 ? buffer_slice(&scan->bytes) : SLICE(""));
+}
+
 // A root stands for the first part of the path, "proc" or "sys".
 static int take(struct scan *scan, int root, struct file_id id, int *held, fingerprint *last)
 {
@@ -12,6 +17,8 @@ static int take(struct scan *scan, int root, struct file_id id, int *held, finge
     int result = scan_read_at(scan, root, strchr(path, '/') + 1, id.kind, held, &scan->bytes);
     if (result == -EOPNOTSUPP) // pressure files, where the kernel was booted without them
         result = -ENOENT;
+    if (id.kind == FILE_VMSTAT && scan->options->light)
+        take_hints(scan, result);
     scan_offer(scan, id, result, buffer_slice(&scan->bytes), last);
     return result;
 }
@@ -35,8 +42,12 @@ void machine_files_take(struct scan *scan, int stat_result, struct slice stat)
 {
     if (scan->is_key && scan->sys_fd >= 0)
         take_frequencies(scan);
-    if (!scan->manifest->machine)
+    if (!scan->manifest->machine) {
+        if (scan->options->light)
+            take_hints(scan, scan_read_at(scan, scan->root.fd, "vmstat", FILE_VMSTAT,
+                                          &scan->machine_fds[FILE_VMSTAT], &scan->bytes));
         return;
+    }
     scan_offer(scan, (struct file_id){.kind = FILE_CPU_TIMES}, stat_result, stat,
                &scan->machine_sent_as[FILE_CPU_TIMES]);
     for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)

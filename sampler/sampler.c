@@ -104,6 +104,7 @@ int sampler_new(const struct sampler_options *options, const struct manifest *ma
                                   .when_renewed = list_kinds(READ_WHEN_RENEWED, manifest)};
     for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
         sampler->scan.machine_fds[kind] = NOT_HELD;
+    change_hints_init(&sampler->scan.hints, options->light);
     int result = open_roots(&sampler->scan);
     if (result < 0)
         sampler_free(sampler);
@@ -117,6 +118,7 @@ void sampler_free(struct sampler *sampler)
     if (!sampler)
         return;
     struct scan *scan = &sampler->scan;
+    change_hints_done(&scan->hints); // with all its watches at once
     IDMAP_FOR_EACH (struct task, task, &scan->tasks)
         task_done(scan, task);
     idmap_clear(&scan->tasks, NULL);

@@ -23,6 +23,7 @@ struct sampler_options {
     const char *sys_root; // NULL for none
     struct selection selection;
     bool exact;
+    bool light; // a sleeper is looked at only when the machine hints at a change
     uint64_t smaps_period_ns;
     uint64_t smaps_budget_ns; // in each period
 };

@@ -4,6 +4,7 @@
 
 #include "parsers/stat.h"
 #include "parsers/status.h"
+#include "sampler/change_hints.h"
 #include "sampler/proc_root.h"
 #include "sampler/read_thread.h"
 #include "sampler/sampler.h"
@@ -46,6 +47,7 @@ struct scan {
     struct proc_root root;
     int sys_fd;
     struct idmap tasks;
+    struct change_hints hints;
 
     uint64_t serial;
     bool is_key;
@@ -171,6 +173,7 @@ bool gate_knows_process(const struct scan *scan, int32_t pid);
 bool gate_has_moved(struct scan *scan, struct task *task);
 void gate_set_clock(const struct scan *scan, struct task *task);
 void gate_set_memory(struct scan *scan, struct task *task);
+void gate_watch_adjustment(struct scan *scan, struct task *task); // before that is read
 
 // selection.c
 MUST_CHECK int selection_start(struct scan *scan); // before COMMAND does

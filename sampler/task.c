@@ -5,7 +5,7 @@
 static struct task blank_task(int32_t pid)
 {
     return (struct task){.pid = pid,
-                         .gate = {.statm_fd = NOT_HELD, .adj_fd = NOT_HELD},
+                         .gate = {.statm_fd = NOT_HELD, .adj_fd = NOT_HELD, .adj_watch = NO_WATCH},
                          .stat_fd = NOT_HELD,
                          .status_fd = NOT_HELD};
 }
@@ -25,6 +25,7 @@ static void release_held(struct scan *scan, struct task *task)
 {
     held_release(&scan->root.held, &task->gate.statm_fd);
     held_release(&scan->root.held, &task->gate.adj_fd);
+    change_hints_unwatch(&scan->hints, &task->gate.adj_watch);
     held_release(&scan->root.held, &task->stat_fd);
     held_release(&scan->root.held, &task->status_fd);
 }

@@ -43,11 +43,12 @@ struct slow_files {
 // Cheap readings that move whenever a process's files can have.
 struct gate {
     bool valid;
-    int runs; // samples in a row before which it ran
+    uint8_t runs; // samples in a row before which it ran
     uint64_t cpu_ns;
     fingerprint statm;
     int statm_fd;
     int adj_fd;
+    int adj_watch;
 };
 
 // A read that was left waiting for the process.

@@ -43,6 +43,7 @@ const struct option_spec record_options[] = {
     {"no-on-demand", 0, NULL, "do not read /proc for tasks that events mention"},
     {"keyframe-every", 0, "N", "store and report everything every N samples (60)"},
     {"exact", 0, NULL, "read every process at every sample, even one that slept"},
+    {"light", 0, NULL, "read a sleeper only when the machine hints at a change"},
     {"max-held", 0, "N", "most descriptors held between samples (32768)"},
     {"keep", 0, "DURATION|SIZE", "write segments; keep the last 10m or 2h, or at most 500M"},
     {"max-size", 0, "SIZE", "write segments, and never keep more than this in all"},
@@ -256,6 +257,9 @@ int plan_read(const struct arguments *arguments, struct plan *plan, struct failu
     const char *proc_root = arguments_text(arguments, "proc-root");
     const char *sys_root = arguments_text(arguments, "sys-root");
     plan->sampler.exact = arguments_has(arguments, "exact");
+    plan->sampler.light = arguments_has(arguments, "light");
+    if (plan->sampler.exact && plan->sampler.light)
+        return usage_error(arguments, "give --exact or --light, not both");
     plan->sampler.proc_root = plan->tracefs.proc_root = proc_root ? proc_root : "/proc";
     plan->tracefs.sys_root = sys_root ? sys_root : "/sys";
     // This machine's CPUs say nothing of a /proc from elsewhere.
