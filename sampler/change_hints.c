@@ -10,10 +10,10 @@
 
 void change_hints_init(struct change_hints *hints, bool is_wanted)
 {
-    *hints =
-        (struct change_hints){.inotify_fd = is_wanted ? inotify_init1(IN_NONBLOCK | IN_CLOEXEC) : -1,
-                              .memory_may_differ = true,
-                              .adjustments_may_differ = true};
+    *hints = (struct change_hints){.inotify_fd =
+                                       is_wanted ? inotify_init1(IN_NONBLOCK | IN_CLOEXEC) : -1,
+                                   .memory_may_differ = true,
+                                   .adjustments_may_differ = true};
 }
 
 void change_hints_done(struct change_hints *hints)
@@ -23,8 +23,8 @@ void change_hints_done(struct change_hints *hints)
 
 static bool counts_pages_taken_or_given(struct slice key)
 {
-    static const char *const starts[] = {"pgscan",       "pgsteal",   "pglazyfreed", "pswp",
-                                         "zswp",         "swp",       "oom_kill",    "pgmajfault",
+    static const char *const starts[] = {"pgscan",       "pgsteal",   "pglazyfreed",  "pswp",
+                                         "zswp",         "swp",       "oom_kill",     "pgmajfault",
                                          "thp_collapse", "thp_split", "thp_underused"};
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (key.size > 0 && key.data[0] == starts[i][0] &&

@@ -72,10 +72,10 @@ void descriptors_take(struct scan *scan, struct task *task)
     int result = scan_list(scan, task, task->stand_in, "fd");
     fingerprint count = FIRST_CONTENT_FINGERPRINT + scan->numbers.count;
     if (result < 0) {
-        scan_offer(scan, folder, result, SLICE(""), &task->sent_as[FILE_FD_FOLDER]);
-    } else if (scan->manifest->fds && (count != task->sent_as[FILE_FD_FOLDER] || scan->is_key)) {
+        scan_offer(scan, folder, result, SLICE(""), sent_as(scan, task, FILE_FD_FOLDER));
+    } else if (scan->manifest->fds && (count != *sent_as(scan, task, FILE_FD_FOLDER) || scan->is_key)) {
         scan_note(scan, NOTE_ENTRIES, folder, scan->numbers.count);
-        task->sent_as[FILE_FD_FOLDER] = count;
+        *sent_as(scan, task, FILE_FD_FOLDER) = count;
     }
     take_listed(scan, task);
     if (scan->manifest->gpu && !scan->root.live) { // a copy of /proc may lack the links

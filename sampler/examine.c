@@ -125,10 +125,11 @@ static void match_name(struct visit *visit)
 
 static void take_kinds(struct visit *visit, const struct kind_list *kinds, int32_t through)
 {
+    struct scan *scan = visit->scan;
     struct task *task = visit->task;
     for (size_t i = 0; i < kinds->count; i++)
-        scan_take(visit->scan, file_of(task, kinds->items[i]), through,
-                  &task->sent_as[kinds->items[i]]);
+        scan_take(scan, file_of(task, kinds->items[i]), through,
+                  sent_as(scan, task, kinds->items[i]));
 }
 
 static void choose_slow_files(struct visit *visit)
@@ -137,7 +138,8 @@ static void choose_slow_files(struct visit *visit)
     struct task *task = visit->task;
     char storage[FILE_PATH_SIZE];
     struct slice name = read_name(visit, storage, sizeof storage);
-    int exe = scan_take(scan, file_of(task, FILE_EXE), task->stand_in, &task->sent_as[FILE_EXE]);
+    int exe =
+        scan_take(scan, file_of(task, FILE_EXE), task->stand_in, sent_as(scan, task, FILE_EXE));
     if (task->selected && !scan->met_shortage)
         slow_files_choose(scan, task, name, arguments_of(task),
                           exe == 0 ? buffer_slice(&scan->bytes) : SLICE(""));
@@ -158,11 +160,11 @@ static void take_identity(struct visit *visit)
         arguments_take_soon(scan, task, visit->understood ? &visit->stat : NULL);
     }
     take_kinds(visit, &scan->when_renewed, task->stand_in);
-    task->identified_in = scan->serial;
+    task->was_identified = true;
     if (wants_slow)
         choose_slow_files(visit);
     else if (manifest->fds || manifest->threads)
-        scan_take(scan, file_of(task, FILE_EXE), task->stand_in, &task->sent_as[FILE_EXE]);
+        scan_take(scan, file_of(task, FILE_EXE), task->stand_in, sent_as(scan, task, FILE_EXE));
 }
 
 static bool take_main_files(struct visit *visit)
@@ -179,13 +181,13 @@ static bool take_main_files(struct visit *visit)
 
     task->sent = true;
     scan_offer(scan, file_of(task, FILE_STAT), visit->stat_result, buffer_slice(&scan->stat),
-               &task->sent_as[FILE_STAT]);
+               sent_as(scan, task, FILE_STAT));
     scan_offer(scan, file_of(task, FILE_STATUS), status, buffer_slice(&scan->status),
-               &task->sent_as[FILE_STATUS]);
+               sent_as(scan, task, FILE_STATUS));
     scan_offer(scan, file_of(task, FILE_OOM_SCORE_ADJ), adj, buffer_slice(&scan->bytes),
-               &task->sent_as[FILE_OOM_SCORE_ADJ]);
-    if (status == -ENOENT || task->sent_as[FILE_STATM] != 0)
-        scan_take(scan, file_of(task, FILE_STATM), 0, &task->sent_as[FILE_STATM]);
+               sent_as(scan, task, FILE_OOM_SCORE_ADJ));
+    if (status == -ENOENT || *sent_as(scan, task, FILE_STATM) != 0)
+        scan_take(scan, file_of(task, FILE_STATM), 0, sent_as(scan, task, FILE_STATM));
     return true;
 }
 
@@ -249,7 +251,7 @@ void examine_process(struct scan *scan, struct task *task, bool guest)
     struct visit visit = {.scan = scan, .task = task, .is_guest = guest};
     scan->met_shortage = false;
     task->was_incomplete = task->is_incomplete;
-    task->is_incomplete = false;
+    task->is_incomplete = task->was_identified = false;
     if (examine(&visit)) {
         if (scan->met_shortage)
             task_mark_incomplete(task);

@@ -91,5 +91,5 @@ bool gate_has_moved(struct scan *scan, struct task *task)
     return !parent_is_watched(scan, task) ||
            (reads_memory && !reading_is(scan, task, FILE_STATM, &gate->statm_fd, gate->statm)) ||
            (reads_adjustment && !reading_is(scan, task, FILE_OOM_SCORE_ADJ, &gate->adj_fd,
-                                            task->sent_as[FILE_OOM_SCORE_ADJ]));
+                                            *sent_as(scan, task, FILE_OOM_SCORE_ADJ)));
 }

@@ -88,6 +88,31 @@ static struct kind_list list_kinds(enum file_reading when, const struct manifest
     return kinds;
 }
 
+static void give_slot(struct scan *scan, enum file_kind kind, bool is_read)
+{
+    if (is_read && scan->slots[kind] == 0)
+        scan->slots[kind] = ++scan->slot_count;
+}
+
+// A task has room only for the kinds that this recording reads.
+static void give_slots(struct scan *scan)
+{
+    static const enum file_kind always[] = {FILE_STAT,    FILE_STATUS,        FILE_STATM,
+                                            FILE_CMDLINE, FILE_OOM_SCORE_ADJ, FILE_CGROUP};
+    const struct manifest *manifest = scan->manifest;
+    bool has_slow = manifest->pss[0] || manifest->maps[0];
+    for (size_t i = 0; i < COUNT_OF(always); i++)
+        give_slot(scan, always[i], true);
+    for (size_t i = 0; i < scan->when_active.count; i++)
+        give_slot(scan, scan->when_active.items[i], true);
+    for (size_t i = 0; i < scan->when_renewed.count; i++)
+        give_slot(scan, scan->when_renewed.items[i], true);
+    give_slot(scan, FILE_FD_FOLDER, manifest->fds || manifest->gpu);
+    give_slot(scan, FILE_EXE, manifest->fds || manifest->threads || has_slow);
+    give_slot(scan, FILE_SMAPS_ROLLUP, has_slow);
+    give_slot(scan, FILE_SMAPS, has_slow);
+}
+
 int sampler_new(const struct sampler_options *options, const struct manifest *manifest,
                 struct frame_consumer consumer, struct failure *failure, struct sampler **out)
 {
@@ -104,6 +129,7 @@ int sampler_new(const struct sampler_options *options, const struct manifest *ma
                                   .when_renewed = list_kinds(READ_WHEN_RENEWED, manifest)};
     for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
         sampler->scan.machine_fds[kind] = NOT_HELD;
+    give_slots(&sampler->scan);
     change_hints_init(&sampler->scan.hints, options->light);
     int result = open_roots(&sampler->scan);
     if (result < 0)
@@ -259,11 +285,11 @@ static bool needs_examining(struct scan *scan, struct task *task)
 static void reread_cgroups(struct scan *scan)
 {
     IDMAP_FOR_EACH (struct task, task, &scan->tasks) {
-        if (!task->sent || task->identified_in == scan->serial)
+        if (!task->sent || (task->examined_in == scan->serial && task->was_identified))
             continue;
         struct file_id id = file_of(task, FILE_CGROUP);
         if (scan_read(scan, id, task->stand_in, NULL, &scan->bytes) == 0)
-            scan_offer(scan, id, 0, buffer_slice(&scan->bytes), &task->sent_as[FILE_CGROUP]);
+            scan_offer(scan, id, 0, buffer_slice(&scan->bytes), sent_as(scan, task, FILE_CGROUP));
     }
 }
 

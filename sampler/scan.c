@@ -179,5 +179,5 @@ void scan_offer_kept(struct scan *scan, struct task *task, enum file_kind kind,
                      const struct kept_file *kept)
 {
     scan_offer(scan, file_of(task, kind), kept->result, buffer_slice(&kept->bytes),
-               &task->sent_as[kind]);
+               sent_as(scan, task, kind));
 }

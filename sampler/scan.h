@@ -10,6 +10,8 @@
 #include "sampler/sampler.h"
 #include "sampler/task.h"
 
+#include <assert.h>
+
 // The rows of the table of file kinds that this recording reads of each process at some occasion.
 struct kind_list {
     enum file_kind items[PROCESS_FILE_KINDS];
@@ -78,7 +80,15 @@ struct scan {
     uint64_t waited_ns; // for reads that may block, in this frame
     struct kind_list when_active;
     struct kind_list when_renewed;
+    uint8_t slots[PROCESS_FILE_KINDS]; // in a task's `sent_as`, from 1; 0 for a kind never read
+    uint8_t slot_count;
 };
+
+static inline fingerprint *sent_as(const struct scan *scan, struct task *task, enum file_kind kind)
+{
+    assert(scan->slots[kind] > 0);
+    return &task->sent_as[scan->slots[kind] - 1];
+}
 
 static inline struct file_id file_of(const struct task *task, enum file_kind kind)
 {

@@ -59,7 +59,7 @@ void slow_files_choose(struct scan *scan, struct task *task, struct slice name,
 static void repeat(struct scan *scan, struct task *task, enum file_kind kind,
                    const struct kept_file *file)
 {
-    if (!scan->is_key || task->sent_as[kind] == 0)
+    if (!scan->is_key || *sent_as(scan, task, kind) == 0)
         return;
     scan_offer_kept(scan, task, kind, file);
     if (file->result == 0)

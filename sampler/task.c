@@ -13,7 +13,8 @@ static struct task blank_task(int32_t pid)
 struct task *task_obtain(struct scan *scan, int32_t pid)
 {
     size_t before = scan->tasks.count;
-    struct task *task = idmap_obtain(&scan->tasks, (uint64_t)pid, sizeof *task);
+    struct task *task = idmap_obtain(&scan->tasks, (uint64_t)pid,
+                                     sizeof *task + scan->slot_count * sizeof(fingerprint));
     if (!task)
         scan_fail(scan, -ENOMEM);
     else if (scan->tasks.count > before)
@@ -62,7 +63,7 @@ void task_withdraw(struct scan *scan, struct task *task)
     drop_what_is_sent(scan, task);
     task->sent = false;
     task->stand_in = 0;
-    memset(task->sent_as, 0, sizeof task->sent_as);
+    memset(task->sent_as, 0, scan->slot_count * sizeof(fingerprint));
 }
 
 void task_reset(struct scan *scan, struct task *task)

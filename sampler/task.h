@@ -42,13 +42,13 @@ struct slow_files {
 
 // Cheap readings that move whenever a process's files can have.
 struct gate {
-    bool valid;
-    uint8_t runs; // samples in a row before which it ran
     uint64_t cpu_ns;
     fingerprint statm;
     int statm_fd;
     int adj_fd;
     int adj_watch;
+    bool valid;
+    uint8_t runs; // samples in a row before which it ran
 };
 
 // A read that was left waiting for the process.
@@ -87,8 +87,7 @@ struct task {
     struct gate gate;
     int stat_fd;
     int status_fd;
-    uint64_t examined_in;   // the frame's serial
-    uint64_t identified_in; // likewise, for the files that are read when it is renewed
+    uint64_t examined_in; // the frame's serial
 
     bool known; // its stat has been understood
     bool selected;
@@ -97,6 +96,7 @@ struct task {
     bool has_memory;
     bool parent_watched;
     bool gone;
+    bool was_identified; // at its last reading, the files of a renewed process were read too
     bool has_blocked;    // the last read that could did
     bool is_incomplete;  // a read failed for a passing reason, so all of it is read again
     bool was_incomplete; // when the present reading began
@@ -109,8 +109,8 @@ struct task {
     struct arguments_file arguments;
     struct late_read *late_read; // NULL if there is none
 
-    fingerprint sent_as[PROCESS_FILE_KINDS];
     struct idmap threads;
     struct idmap descriptors;
     struct slow_files *slow; // NULL unless they are wanted
+    fingerprint sent_as[];   // for each kind of file that this recording reads
 };

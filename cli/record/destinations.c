@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define TRACE_BATCH_BYTES (16 * KIB)
+
 static int outlast_trace(struct destinations *to, int result)
 {
     if (!to->outlasts_trace || !is_out_of_room(result))
@@ -18,8 +20,18 @@ static int outlast_trace(struct destinations *to, int result)
 static int write_trace(void *context, struct slice bytes)
 {
     struct destinations *to = context;
-    return to->trace_error ? 0
-                           : outlast_trace(to, output_write(output_file_output(&to->trace), bytes));
+    int result = 0;
+    // A key frame's packets would make the file's buffer large for good.
+    for (size_t done = 0; done < bytes.size && result == 0 && !to->trace_error;) {
+        size_t size = MIN(bytes.size - done, TRACE_BATCH_BYTES - to->trace.pending.size);
+        result =
+            output_write(output_file_output(&to->trace), (struct slice){bytes.data + done, size});
+        if (result == 0 && to->trace.pending.size == TRACE_BATCH_BYTES)
+            result = output_file_flush(&to->trace);
+        result = outlast_trace(to, result);
+        done += size;
+    }
+    return result;
 }
 
 static int open_trace(struct destinations *to, const struct plan *plan, struct failure *failure)

@@ -3,22 +3,29 @@
 #include <stdlib.h>
 #include <zstd.h>
 
-#define BATCH_BYTES (32 * KIB)
-#define WINDOW_LOG 19 // holds the files of some 150 processes that run at each sample
+#define BATCH_BYTES (16 * KIB)
+
+// A sample compresses well only if the one before is still in the window. The first suits some 15
+// processes that run at each sample, and the last some 150.
+#define SMALL_WINDOW_LOG 17
+#define LARGE_WINDOW_LOG 19
 
 static const struct {
     ZSTD_cParameter name;
     int value;
 } parameters[] = {
     {ZSTD_c_compressionLevel, 1},
-    {ZSTD_c_windowLog, WINDOW_LOG},
+    {ZSTD_c_windowLog, SMALL_WINDOW_LOG},
+    {ZSTD_c_hashLog, 13},
     {ZSTD_c_checksumFlag, 1},
 };
 
 struct compressor {
     struct output output;
     ZSTD_CCtx *zstd; // NULL if not compressing
+    int window_log;
     bool frame_open;
+    uint64_t unflushed_bytes;
     size_t batched;
     char batch[BATCH_BYTES];
     char compressed[BATCH_BYTES];
@@ -30,6 +37,7 @@ struct compressor *compressor_new(struct output output, bool compress)
     if (!compressor)
         return NULL;
     compressor->output = output;
+    compressor->window_log = SMALL_WINDOW_LOG;
     if (!compress)
         return compressor;
     compressor->zstd = ZSTD_createCCtx();
@@ -55,7 +63,7 @@ int compressor_warm_up(struct compressor *compressor)
     if (!compressor->zstd)
         return 0;
     // zstd keeps its input in a ring of one window and one block.
-    for (size_t done = 0; done < BIT(WINDOW_LOG) + ZSTD_BLOCKSIZE_MAX;) {
+    for (size_t done = 0; done < BIT(compressor->window_log) + ZSTD_BLOCKSIZE_MAX;) {
         ZSTD_inBuffer in = {zeros, sizeof zeros, 0};
         ZSTD_outBuffer out = {compressor->compressed, sizeof compressor->compressed, 0};
         if (ZSTD_isError(ZSTD_compressStream2(compressor->zstd, &out, &in, ZSTD_e_continue)))
@@ -93,6 +101,7 @@ static int pass_on(struct compressor *compressor, ZSTD_EndDirective directive)
 int compressor_write(struct compressor *compressor, struct slice bytes)
 {
     int result = 0;
+    compressor->unflushed_bytes += bytes.size;
     for (size_t done = 0; done < bytes.size && result == 0;) {
         size_t size = MIN(bytes.size - done, sizeof compressor->batch - compressor->batched);
         memcpy(compressor->batch + compressor->batched, bytes.data + done, size);
@@ -106,7 +115,23 @@ int compressor_write(struct compressor *compressor, struct slice bytes)
 
 int compressor_flush(struct compressor *compressor)
 {
+    compressor->unflushed_bytes = 0;
     return pass_on(compressor, ZSTD_e_flush);
+}
+
+bool compressor_is_cramped(const struct compressor *compressor)
+{
+    return compressor->zstd && compressor->window_log < LARGE_WINDOW_LOG &&
+           compressor->unflushed_bytes > BIT(compressor->window_log) / 2;
+}
+
+int compressor_widen(struct compressor *compressor)
+{
+    int result = compressor_end_frame(compressor);
+    if (result < 0)
+        return result;
+    ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_windowLog, ++compressor->window_log);
+    return compressor_warm_up(compressor);
 }
 
 int compressor_end_frame(struct compressor *compressor)

@@ -18,3 +18,8 @@ MUST_CHECK int compressor_write(struct compressor *compressor, struct slice byte
 // After either, the output holds all that was written. The second also closes the zstd frame.
 MUST_CHECK int compressor_flush(struct compressor *compressor);
 MUST_CHECK int compressor_end_frame(struct compressor *compressor);
+
+// Whether what has come since the last flush is too much for the window, which could be wider.
+bool compressor_is_cramped(const struct compressor *compressor);
+// For good, at the cost of some memory. It ends the zstd frame.
+MUST_CHECK int compressor_widen(struct compressor *compressor);

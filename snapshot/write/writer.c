@@ -13,6 +13,7 @@
 #define ENTRY_DATE_S 946684800
 // A new zstd frame forgets all earlier bytes, which would cost dense key frames ten times the size.
 #define LEAST_FRAMES_PER_ZSTD_FRAME 10
+#define CRAMPED_DELTAS_BEFORE_WIDENING 3 // in a row
 #define FOLDER_SIZE sizeof(LAYOUT_ROOT "18446744073709551615/")
 
 struct writer {
@@ -24,6 +25,7 @@ struct writer {
     uint64_t recording_ns;
     struct end_entry end;
     uint64_t zstd_first_frame;
+    unsigned cramped_deltas;
 
     bool frame_has_files;
     uint64_t files_checksum;
@@ -173,7 +175,14 @@ int writer_begin_key_frame(struct writer *writer)
 int writer_commit(struct writer *writer, const struct frame *frame)
 {
     writer->end.last_start_ns = frame->start_ns;
-    return close_frame(writer, (struct frame_entry){.frame = *frame});
+    if (frame->kind == FRAME_DELTA)
+        writer->cramped_deltas =
+            compressor_is_cramped(writer->compressor) ? writer->cramped_deltas + 1 : 0;
+    if (close_frame(writer, (struct frame_entry){.frame = *frame}) < 0 ||
+        writer->cramped_deltas < CRAMPED_DELTAS_BEFORE_WIDENING)
+        return writer->error;
+    writer->cramped_deltas = 0;
+    return keep_error(writer, compressor_widen(writer->compressor));
 }
 
 void writer_abort(struct writer *writer)
