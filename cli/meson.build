@@ -5,8 +5,8 @@ cli_sources = files(
   'read_moment.c',
   'exec/exec.c', 'exec/namespaces.c', 'exec/own_pids.c', 'exec/proc_mount.c',
   'exec/supervisor.c',
-  'record/child.c', 'record/destinations.c', 'record/kill_watch.c', 'record/plan.c', 'record/record.c',
-  'record/recorder.c', 'record/waiter.c',
+  'record/child.c', 'record/destinations.c', 'record/kill_watch.c', 'record/plan.c',
+  'record/record.c', 'record/recorder.c', 'record/waiter.c',
 )
 
 subdir('top')

@@ -73,7 +73,8 @@ void descriptors_take(struct scan *scan, struct task *task)
     fingerprint count = FIRST_CONTENT_FINGERPRINT + scan->numbers.count;
     if (result < 0) {
         scan_offer(scan, folder, result, SLICE(""), sent_as(scan, task, FILE_FD_FOLDER));
-    } else if (scan->manifest->fds && (count != *sent_as(scan, task, FILE_FD_FOLDER) || scan->is_key)) {
+    } else if (scan->manifest->fds &&
+               (count != *sent_as(scan, task, FILE_FD_FOLDER) || scan->is_key)) {
         scan_note(scan, NOTE_ENTRIES, folder, scan->numbers.count);
         *sent_as(scan, task, FILE_FD_FOLDER) = count;
     }

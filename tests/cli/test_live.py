@@ -53,6 +53,15 @@ class Following(ProgramTest):
         self.assertEqual((seen["ppid"], seen["uid"]), (os.getpid(), os.getuid()))
         self.assertEqual(seen["cmdline"], [str(PUPPET), "two words"])
 
+    def test_io_is_the_kernels(self) -> None:
+        puppet = Puppet(self)
+        view = LiveView(self, "--pid", puppet.pid, "--io")
+        before = view.next_sample()[puppet.pid]["io.rchar"]
+        puppet.tell("name ten")  # nine bytes, with the newline
+        seen = view.next_sample()[puppet.pid]
+        self.assertEqual(seen["io.rchar"], before + 9)
+        self.assertIn(f"wchar: {seen['io.wchar']}\n", Path(f"/proc/{puppet.pid}/io").read_text())
+
     def test_rename_and_exec_are_reported(self) -> None:
         puppet = Puppet(self, "first")
         view = LiveView(self, "--pid", puppet.pid)
@@ -150,9 +159,9 @@ class Following(ProgramTest):
 class Gate(ProgramTest):
     """What happens to a sleeping process from outside shows at the very next sample."""
 
-    def watch(self, pid: int) -> LiveView:
+    def watch(self, pid: int, *options: str) -> LiveView:
         wait_until_asleep(pid)
-        view = LiveView(self)
+        view = LiveView(self, *options)
         self.assertIn(pid, view.next_sample())
         view.next_sample()
         return view
@@ -175,6 +184,36 @@ class Gate(ProgramTest):
         before = view.state[puppet.pid]["mem.rss"]
         os.truncate(path, 0)
         self.assert_shrank(view, puppet.pid, before)
+
+    def test_a_truncation_too_small_for_vmstat_to_show(self) -> None:
+        puppet = Puppet(self)
+        path = self.mapped_file(puppet)
+        view = self.watch(puppet.pid)
+        for pages in range(1, 6):
+            os.truncate(path, 8 * MIB - pages * 4096)
+            rss = view.next_sample()[puppet.pid]["mem.rss"]
+            self.assertEqual(rss, kernel_kb(puppet.pid, "VmRSS") * 1024)
+
+    def test_an_adjustment_by_any_of_its_paths(self) -> None:
+        puppet = Puppet(self)
+        view = self.watch(puppet.pid)
+        Path(f"/proc/{puppet.pid}/task/{puppet.pid}/oom_score_adj").write_text("654")
+        self.assertEqual(view.next_sample()[puppet.pid]["oom_score_adj"], 654)
+        Path(f"/proc/{puppet.pid}/oom_adj").write_text("15")
+        self.assertEqual(view.next_sample()[puppet.pid]["oom_score_adj"], 1000)
+
+    @in_pid_namespace
+    def test_light_sees_an_adjustment_without_reading_it_at_each_sample(self) -> None:
+        puppet = Puppet(self)
+        for options in ["--no-machine"], ["--max-held=0"], []:
+            view = self.watch(puppet.pid, "--light", *options)
+            wanted = view.state[puppet.pid]["oom_score_adj"] + 100
+            Path(f"/proc/{puppet.pid}/oom_score_adj").write_text(str(wanted))
+            self.assertEqual(view.next_sample()[puppet.pid]["oom_score_adj"], wanted)
+        command = ["strace", "-y", "-e", "trace=pread64", "-E", "ASAN_OPTIONS=detect_leaks=0"]
+        command += [PROCTAPE, *RECORD, "-o", "/dev/null", "--count=5", "--interval=10ms", "--light"]
+        calls = subprocess.run(command, check=True, capture_output=True, text=True).stderr
+        self.assertEqual(calls.count(f"/proc/{puppet.pid}/oom_score_adj>"), 1)
 
     def test_a_process_that_was_busy_until_now(self) -> None:
         puppet = Puppet(self)

@@ -248,6 +248,21 @@ class Privilege(ProgramTest):
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertRegex(done.stderr, rb"not allowed to read: .*smaps_rollup \(1\)")
         self.assertIn("mem.rss", [line.get("counter") for line in self.export("run.tar")])
+        command += ["-q", "--force", "--time-in-state", "--maps=absent"]
+        done = subprocess.run(command, cwd=self.scratch, user=user, capture_output=True)
+        self.assertEqual((done.returncode, done.stderr), (0, b""))
+
+    @in_pid_namespace
+    def test_held_descriptors_are_not_recorded(self) -> None:
+        puppet = Puppet(self)
+        for _ in range(30):
+            puppet.tell("fork sleeper")
+        view = LiveView(self, "--fds")
+        view.next_sample()
+        own = view.next_sample()[view.record.pid]
+        self.assertGreater(len(os.listdir(f"/proc/{view.record.pid}/fd")), 60)
+        self.assertLess(own["fds"], 20)
+        self.assertEqual([x for x in of_type(view.lines, "fd") if x["path"].endswith("statm")], [])
 
     @in_pid_namespace
     def test_held_descriptors_are_bounded(self) -> None:

@@ -1,6 +1,7 @@
 """record --keep, and replay of what it leaves. The retention rules have unit tests."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -93,6 +94,16 @@ class SegmentsTest(ProgramTest):
         self.assertEqual(left, [*before[1:], "run.000005.tar.zst"])
         self.assertGreater(len(of_type(self.export(left[-1]), "sample")), 1)
 
+    def test_a_zstd_frame_begins_at_each_key_frame(self) -> None:
+        self.record("--keyframe-every", 13, "--count", 40)
+        packed = (self.scratch / "run.tar.zst").read_bytes()
+        starts = [
+            subprocess.run(["zstd", "-dc"], input=packed[at.start() :], capture_output=True).stdout
+            for at in re.finditer(re.escape(b"\x28\xb5\x2f\xfd"), packed)
+        ]
+        folders = [start.split(b"/")[1][:6] for start in starts]
+        self.assertEqual(folders, [b"manife", b"000013", b"000026", b"000039", b"end\0\0\0"])
+
     def test_the_recorders_memory_is_flat_from_the_start(self) -> None:
         """A key frame is 100 kB here, so a window that filled gradually would gain 2 MiB."""
         write_proc(self.scratch / "proc", [FakeProcess(1, arguments=[b"x" * 100_000])])
@@ -127,7 +138,8 @@ class SegmentsTest(ProgramTest):
         names = self.record("--keep", "1h", "--count", 3, name="run.tar")
         self.assertEqual(names[-1], "run.000003.tar")
         done = self.proctape("replay", *names, "-o", "-", "--verify")
-        self.assertEqual(done.stdout, first + self.live)
+        self.assertTrue(done.stdout.startswith(first) and done.stdout.endswith(self.live))
+        self.assertIn(b"restart", done.stdout[len(first) : -len(self.live)])  # the gap's cause
         for warning in b"000001.tar lacks its end", b"000002.tar is empty", b"restarted at":
             self.assertIn(warning, done.stderr)
 
