@@ -25,5 +25,5 @@ for name in "${names[@]}"; do
     corpus=corpora/${name#fuzz_}
     rm -f "$OUT/${name}_seed_corpus.zip"
     zip -qj "$OUT/${name}_seed_corpus.zip" "$corpus"/*
-    [ ! -f "$corpus.dict" ] || cp "$corpus.dict" "$OUT/$name.dict"
+    [ ! -f "$corpus.dict" ] || bash scripts/dictionary.sh "${name#fuzz_}" >"$OUT/$name.dict"
 done

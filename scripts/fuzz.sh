@@ -80,7 +80,8 @@ fuzz_one() {
     cp -r "$work/seeds" "$work/in"
     cp corpora/"$name"/* "$work/in"
 
-    [ ! -f "corpora/$name.dict" ] || dictionary=(-x "corpora/$name.dict")
+    bash scripts/dictionary.sh "$name" >"$work/dictionary"
+    [ ! -s "$work/dictionary" ] || dictionary=(-x "$work/dictionary")
     if ! AFL_BENCH_UNTIL_CRASH=1 AFL_FAST_CAL=1 afl-fuzz -V "$seconds" -i "$work/in" -o "$work/out" \
         -t "$HANG_MS" -G "$MAX_INPUT_BYTES" "${dictionary[@]}" \
         -c "build/afl-cmplog/fuzz/fuzz_$name" -- "build/afl/fuzz/fuzz_$name" >"$work/log" 2>&1; then
