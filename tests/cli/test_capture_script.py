@@ -38,7 +38,8 @@ class CaptureScriptTest(ProgramTest):
         (self.scratch / "bin/sh").symlink_to(located(shell))
         for path in ODD_CGROUPS:
             write_cgroup(self.scratch / "cgroups", path, v2_files(len(path)))
-        inside = f'{located("sleep")} 99 & PATH=$PWD/bin; sh "$0" -n 2 -i 0.1 -m -t -f -o -c cgroups/fs/cgroup'
+        inside = f'{located("sleep")} 99 & PATH=$PWD/bin; sh "$0" -n 2 -i 0.1 -m -t -f -o'
+        inside += " -c cgroups/fs/cgroup"
         done = subprocess.run(
             [*NAMESPACE, "sh", "-c", inside, SCRIPT],
             cwd=self.scratch,

@@ -1,5 +1,6 @@
 """`record` following made-up logs. tests/external has the kernel's own."""
 
+import json
 import os
 import subprocess
 import time
@@ -63,6 +64,8 @@ class KernelLog(LogTest):
             self.assertEqual([x["name"] for x in kills if x["name"] != "?"], ["api"])
             for text in b"neighbour", b"private", b"bystander":
                 self.assertNotIn(text, self.stored())
+            report = self.proctape("report", "run.tar.zst", "--json").stdout
+            self.assertEqual([x["pid"] for x in json.loads(report)["kills"]], [10])
 
     def test_redaction_keeps_the_kill_and_not_the_paths(self) -> None:
         path = "/app/secret\\x2dé"
