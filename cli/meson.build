@@ -2,7 +2,7 @@ cli_sources = files(
   'arguments.c', 'check.c', 'diff.c', 'extract.c', 'losses.c', 'message.c', 'output_file.c',
   'parse.c', 'playback.c', 'read_history.c', 'replay.c', 'report.c', 'suggest.c', 'terminal.c',
   'trace_checksum.c', 'window_options.c',
-  'read_moment.c',
+  'call_batch.c', 'read_ahead.c', 'read_moment.c',
   'exec/exec.c', 'exec/namespaces.c', 'exec/own_pids.c', 'exec/proc_mount.c',
   'exec/supervisor.c',
   'record/child.c', 'record/destinations.c', 'record/kill_watch.c', 'record/plan.c',
@@ -12,5 +12,5 @@ cli_sources = files(
 subdir('top')
 cli_sources += top_command_sources
 
-cli_deps = [curses, import_dep, moment_dep, sampler_dep, proto_dep, report_dep]
+cli_deps = [curses, import_dep, moment_dep, sampler_dep, proto_dep, report_dep, dependency('threads')]
 proctape = executable('proctape', 'main.c', cli_sources, dependencies: cli_deps, install: true)

@@ -3,6 +3,7 @@
 #include "base/quantity.h"
 #include "cli/losses.h"
 #include "cli/message.h"
+#include "cli/read_ahead.h"
 #include "cli/window_options.h"
 #include "engine/sink_tee.h"
 #include "frame/boot.h"
@@ -24,6 +25,7 @@ struct pipeline {
     struct playback *playback;
     struct window_options given;
     struct input_options options;
+    struct failure input_failure; // apart from the sinks', since another thread may write it
     struct inputs *inputs;
     struct window window;
     struct window_frames window_frames;
@@ -98,7 +100,7 @@ static int open_in_utc(struct pipeline *pipeline)
     if ((zone && buffer_printf(&saved, "%s", zone) < 0) || setenv("TZ", "UTC0", 1) < 0)
         return -ENOMEM;
     int result = inputs_open(playback->inputs, playback->input_count, &pipeline->options,
-                             playback->failure, &pipeline->inputs);
+                             &pipeline->input_failure, &pipeline->inputs);
     if ((zone ? setenv("TZ", saved.data, 1) : unsetenv("TZ")) < 0)
         return -ENOMEM;
     tzset();
@@ -188,6 +190,16 @@ static int connect_parts(struct pipeline *pipeline)
     return 0;
 }
 
+static int play_to(struct pipeline *pipeline, const struct frame_consumer *consumer)
+{
+    // What lies beyond a window's end must not be read, or its troubles would be the window's.
+    const struct window_request *request = &pipeline->given.request;
+    return request->to.text || request->at.text
+               ? inputs_play(pipeline->inputs, consumer)
+               : read_ahead_play(pipeline->inputs, &pipeline->options, &pipeline->input_failure,
+                                 consumer);
+}
+
 static int play(struct pipeline *pipeline)
 {
     struct failure *failure = pipeline->playback->failure;
@@ -201,10 +213,10 @@ static int play(struct pipeline *pipeline)
     if (result < 0)
         return result;
     if (!has_window(pipeline))
-        return inputs_play(pipeline->inputs, &frames->next);
+        return play_to(pipeline, &frames->next);
 
     struct frame_consumer consumer = window_frames_consumer(frames);
-    result = inputs_play(pipeline->inputs, &consumer);
+    result = play_to(pipeline, &consumer);
     if (frames->is_over && result == WINDOW_OVER)
         result = 0;
     bool is_empty = !frames->has_opened && !pipeline->narrowing.has_events;
@@ -214,7 +226,8 @@ static int play(struct pipeline *pipeline)
 static void say_what_narrowing_cost(const struct pipeline *pipeline)
 {
     const struct narrowing *narrowing = &pipeline->narrowing;
-    if (pipeline->playback->has_cold_tracker)
+    if (narrowing->has_traced_memory && inputs_reader(pipeline->inputs) &&
+        pipeline->window.from_ns > pipeline->window.extent.first_ns)
         message_warning("rss_stat events before the window were not read: a process's traced "
                         "memory is unknown until it changes, and some events may lack an owner");
     if (!filter_is_empty(&pipeline->given.filter) && !narrowing->filtered.has_matched)
@@ -226,7 +239,7 @@ int playback_run(const struct arguments *arguments, struct playback *playback)
 {
     CLEANUP(pipeline_done) struct pipeline pipeline = {.playback = playback};
     playback->stats = (struct engine_stats){0};
-    playback->lacks_end = playback->has_cold_tracker = false;
+    playback->lacks_end = false;
     int status = read_options(arguments, &pipeline);
     if (status != EXIT_DONE)
         return status;
@@ -237,6 +250,8 @@ int playback_run(const struct arguments *arguments, struct playback *playback)
     result = open_in_utc(&pipeline);
     if (result == 0)
         result = play(&pipeline);
+    if (result < 0 && pipeline.input_failure.message[0])
+        result = failure_set(playback->failure, result, "%s", pipeline.input_failure.message);
     if (result == ERROR_NO_SUCH_TIME) {
         message_error("%s", playback->failure->message);
         return EXIT_USAGE;
@@ -247,9 +262,6 @@ int playback_run(const struct arguments *arguments, struct playback *playback)
     }
     message_progress_end();
     playback->stats = *engine_stats(pipeline.engine);
-    playback->has_cold_tracker = pipeline.narrowing.has_traced_memory &&
-                                 inputs_reader(pipeline.inputs) &&
-                                 pipeline.window.from_ns > pipeline.window.extent.first_ns;
     losses_warn(&playback->stats);
     if (result < 0)
         return message_failure(playback->failure, result);

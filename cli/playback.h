@@ -21,7 +21,6 @@ struct playback {
 
     struct engine_stats stats; // filled in, after a failure too
     bool lacks_end; // the same: a snapshot or a segment was cut short or is still being written
-    bool has_cold_tracker; // the same: a window left out rss_stat events that its own build on
 };
 
 // Takes the input options, the window and the filters from `arguments`, shows progress, finishes

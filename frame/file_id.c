@@ -1,5 +1,7 @@
 #include "frame/file_id.h"
 
+#include "parsers/cursor.h"
+
 #define MAX_EVENT_BYTES 160
 
 static size_t put_number(int32_t number, char *text)
@@ -31,15 +33,13 @@ size_t file_id_format(const struct file_id *id, char path[FILE_PATH_SIZE])
 // Only as the kernel spells it, so that one file has one path.
 static bool take_number(struct slice path, size_t *at, int32_t *number)
 {
-    size_t start = *at;
-    int64_t value = 0;
-    for (; *at < path.size && path.data[*at] >= '0' && path.data[*at] <= '9'; ++*at) {
-        value = value * 10 + (path.data[*at] - '0');
-        if (value > INT32_MAX)
-            return false;
-    }
+    struct cursor c = cursor_at(path, *at);
+    uint64_t value;
+    if (!cursor_unsigned(&c, INT32_MAX, &value) || (path.data[*at] == '0' && c.at > *at + 1))
+        return false;
+    *at = c.at;
     *number = (int32_t)value;
-    return *at > start && (path.data[start] != '0' || *at == start + 1);
+    return true;
 }
 
 static bool take_word(struct slice path, size_t *at)

@@ -1,6 +1,8 @@
 #include "moment/filter.h"
 
 #include "base/name_match.h"
+#include "parsers/cgroup_memory.h"
+#include "parsers/cursor.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -59,21 +61,18 @@ bool filter_has_name(const struct filter *filter, struct slice name, struct slic
     return false;
 }
 
-static struct slice without_outer_slashes(struct slice path)
+static struct slice without_first_slash(struct slice path)
 {
-    while (slice_starts_with(path, SLICE("/")))
-        path = (struct slice){path.data + 1, path.size - 1};
-    while (slice_ends_with(path, SLICE("/")))
-        path.size--;
-    return path;
+    struct cursor c = cursor_of(path);
+    cursor_char(&c, '/');
+    return cursor_rest(&c);
 }
 
 bool cgroup_path_is_under(struct slice path, struct slice ancestor)
 {
-    path = without_outer_slashes(path);
-    ancestor = without_outer_slashes(ancestor);
-    return ancestor.size == 0 || (slice_starts_with(path, ancestor) &&
-                                  (path.size == ancestor.size || path.data[ancestor.size] == '/'));
+    struct slice rest;
+    ancestor = without_first_slash(ancestor);
+    return ancestor.size == 0 || cgroup_path_is_within(without_first_slash(path), ancestor, &rest);
 }
 
 bool filter_has_cgroup(const struct filter *filter, struct slice path)

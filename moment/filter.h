@@ -28,5 +28,5 @@ bool filter_has_pid(const struct filter *filter, int32_t pid);
 bool filter_has_name(const struct filter *filter, struct slice name, struct slice arguments);
 bool filter_has_cgroup(const struct filter *filter, struct slice path);
 
-// Whether `path` is `ancestor` or lies below it.
+// Whether `path` is `ancestor` or lies below it. Either may lack its first slash.
 bool cgroup_path_is_under(struct slice path, struct slice ancestor);

@@ -3,6 +3,8 @@
 import json
 import os
 import random
+import resource
+import subprocess
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,8 +13,10 @@ from support.archives import members_of_tar, tar_of
 from support.fake_history import Sample, named, write_history
 from support.fake_proc import FakeProcess
 from support.timed_snapshot import DATE_S, NS, Recording, proc_files
-from support.program import Line, ProgramTest
-from support.recording import add_up, by_sample, of_type
+from support.fake_tracefs import line as trace_line
+from support.made_snapshot import TRACE_TEXT, Frame, write_snapshot
+from support.program import PROCTAPE, TESTS, Line, ProgramTest
+from support.recording import add_up, by_sample, of_type, open_once_read
 
 SEEDS = range(6)
 BERLIN = "CET-1CEST,M3.5.0,M10.5.0/3"
@@ -255,6 +259,101 @@ class CommandsTest(WindowCase):
         self.proctape("report", path, status=3)
         self.assertEqual(self.frames(path, "--from=-2s"), [37, 38, 39])
         self.assertEqual(self.frames(path, "--to=2s"), [0, 1, 2])
+
+
+class EventsTest(WindowCase):
+    def assert_same_events(self, path: object, rng: random.Random) -> None:
+        whole = self.lines(path)
+        events = of_type(whole, "event")
+        self.assertGreater(len(events), 5)
+        start_ns = min(x["ts_ns"] for x in of_type(whole, "sample") or events)
+        offsets_ms = sorted({max(x["ts_ns"] - start_ns, 0) // 10**6 for x in events})
+        for _ in range(8):
+            first, last = sorted(rng.sample(offsets_ms, 2))
+            part = self.lines(path, f"--from={first}ms", f"--to={last + 1}ms")
+            low, high = start_ns + first * 10**6, start_ns + (last + 1) * 10**6
+            expected = [x for x in events if low <= x["ts_ns"] <= high]
+            self.assertEqual(of_type(part, "event"), expected, (first, last))
+
+    def test_events_that_were_written_later_than_they_happened(self) -> None:
+        self.assert_same_events(TESTS / "golden/kill.tar.zst", random.Random(1))
+
+    def test_a_text_trace(self) -> None:
+        marks = [
+            trace_line("app", 7, 5 + i / 4, f"tracing_mark_write: C|7|n|{i}") for i in range(40)
+        ]
+        (self.scratch / "trace").write_text("".join(marks))
+        self.assert_same_events("trace", random.Random(2))
+
+    def test_a_report_says_that_earlier_rss_events_are_unknown(self) -> None:
+        event = "rss_stat: mm_id=5 curr=1 member=1 size=8192B"
+        frames = [
+            Frame(i, {TRACE_TEXT: trace_line("app", 7, 1000 + i, event).encode()}) for i in range(4)
+        ]
+        path = write_snapshot(self.scratch / "run.tar", frames, ftrace="memory")
+        self.assertIn(b"before the window", self.proctape("report", path, "--from=2s").stderr)
+        self.assertNotIn(b"before the window", self.proctape("report", path, "--to=2s").stderr)
+
+
+class LongRecordingTest(WindowCase):
+    """Past its first frames, a file is read on a second thread. A pipe never is."""
+
+    def setUp(self) -> None:
+        super().setUp()
+        recording = recording_of(random_samples(random.Random(7), 900), keyframe_every=100)
+        self.whole = recording.write(self.scratch / "run.tar").read_bytes()
+
+    def assert_as_from_a_pipe(self, content: bytes, status: int) -> bytes:
+        (self.scratch / "standard input").write_bytes(content)
+        piped = self.proctape("replay", "-", status=status, input=content)
+        done = self.proctape("replay", "standard input", status=status)
+        self.assertEqual((done.stdout, done.stderr), (piped.stdout, piped.stderr))
+        return done.stderr
+
+    def test_whole_cut_and_damaged(self) -> None:
+        self.assertEqual(self.assert_as_from_a_pipe(self.whole, 0), b"")
+        cut = self.whole[: self.whole.index(b"proctape/000800/frame")]
+        self.assertIn(b"it has 800 whole frames", self.assert_as_from_a_pipe(cut, 0))
+        damaged = self.whole.replace(b"number 700\n", b"number 701\n")
+        self.assertIn(b"damaged: frame 700", self.assert_as_from_a_pipe(damaged, 3))
+
+    def test_an_output_that_fails_late_is_the_one_error(self) -> None:
+        size = len(self.proctape("replay", "run.tar", "--format=json").stdout) // 2
+        (self.scratch / "run.tar").write_bytes(self.whole.replace(b"number 899", b"number 999"))
+        done = self.proctape(
+            *["replay", "run.tar", "-o", "out.json"],
+            status=3,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
+        )
+        self.assertRegex(done.stderr, rb"\Aproctape: .*out.json: File too large\n\Z")
+
+
+class RotationTest(WindowCase):
+    def setUp(self) -> None:
+        super().setUp()
+        self.paths = recording_of(steady(15)).write_segments(self.scratch, 5)
+
+    def test_a_segment_that_went_after_the_listing_is_left_out(self) -> None:
+        self.paths[0].unlink()
+        self.assertEqual(self.frames(*self.paths), list(range(5, 15)))
+        self.assertIn(b"run.000001", self.proctape("report", *self.paths).stderr)
+        self.paths[2].unlink()
+        self.proctape("report", *self.paths, status=3)
+
+    def test_a_segment_that_goes_while_it_waits_its_turn_is_read(self) -> None:
+        """The last input is a FIFO, so the others have been opened once that is."""
+        last = self.paths[2].read_bytes()
+        self.paths[2].unlink()
+        os.mkfifo(self.paths[2])
+        command = [PROCTAPE, "replay", "--format=json", *map(str, self.paths)]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as reading:
+            writer = open_once_read(self.paths[2], reading)
+            self.paths[0].unlink()
+            self.paths[1].unlink()
+            os.write(writer, last)
+            os.close(writer)
+            self.assertEqual(reading.communicate()[0].count(b'"type":"sample"'), 15)
+        self.assertEqual(reading.returncode, 0)
 
 
 class BootsTest(WindowCase):

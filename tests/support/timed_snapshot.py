@@ -1,37 +1,21 @@
-"""Snapshots with made-up times and boots, written from docs/snapshot-format.md alone."""
+"""Made-up recordings as the recorder stores them: in key frames and deltas, zstd and segments."""
 
-import ctypes
 import subprocess
 import tarfile
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from support.fake_history import Sample
+from support.made_snapshot import Files, sealed, xxh3
 
 NS = 10**9
 DATE_S = 1798254000  # 2026-12-26 03:00:00 UTC
-
-Files = dict[str, bytes]
-
-XXH3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits_withSeed
-XXH3.argtypes, XXH3.restype = [ctypes.c_char_p, ctypes.c_size_t, ctypes.c_uint64], ctypes.c_uint64
-
-
-def checksum(data: bytes, seed: int = 0) -> int:
-    return int(XXH3(data, len(data), seed))
 
 
 def member(path: str, data: bytes) -> bytes:
     header = tarfile.TarInfo("proctape/" + path)
     header.size = len(data)
     return header.tobuf(tarfile.USTAR_FORMAT) + data + bytes(-len(data) % 512)
-
-
-def text_member(path: str, fields: dict[str, object], notes: Sequence[str] = ()) -> bytes:
-    lines = [*(f"{key} {value}" for key, value in fields.items()), *notes]
-    text = "".join(line + "\n" for line in lines).encode()
-    return member(path, text + b"checksum %016x\n" % checksum(text))
 
 
 def proc_files(sample: Sample) -> Files:
@@ -63,7 +47,7 @@ class Recording:
         now, is_key = self.samples[number], number % self.keyframe_every == 0
         before = {} if is_key else self.samples[number - 1]
         files = {path: data for path, data in now.items() if before.get(path) != data}
-        total = sum(checksum(path.encode(), checksum(data)) for path, data in files.items())
+        total = sum(xxh3(path.encode(), xxh3(data)) for path, data in files.items())
         step_s = sum(step for first, step in self.clock_steps_s.items() if first <= number)
         fields = {
             "kind": "key" if is_key else "delta",
@@ -76,7 +60,7 @@ class Recording:
         }
         notes = ["gone " + path for path in what_is_gone(before, now)]
         stored = b"".join(member(f"{number:06}/{path}", data) for path, data in files.items())
-        return stored + text_member(f"{number:06}/frame", fields, notes)
+        return stored + member(f"{number:06}/frame", sealed(fields, notes))
 
     def write(self, path: Path, frames: range | None = None, segment: int = 0) -> Path:
         """Each key frame begins a zstd frame, unless the name ends in .tar."""
@@ -98,7 +82,7 @@ class Recording:
             "first_frame": frames.start,
             **self.manifest,
         }
-        parts = [text_member("manifest", manifest)]
+        parts = [member("manifest", sealed(manifest))]
         for number in frames:
             if number % self.keyframe_every == 0 and number > frames.start:
                 parts.append(b"")
@@ -108,7 +92,7 @@ class Recording:
             "last_start_ns": self.ts_ns(frames.stop - 1),
             "continued": int(frames.stop < len(self.samples)),
         }
-        parts.append(text_member("end", end) + bytes(1024))
+        parts.append(member("end", sealed(end)) + bytes(1024))
         if path.suffix != ".tar":
             parts = [subprocess.check_output(["zstd", "-1"], input=part) for part in parts]
         path.write_bytes(b"".join(parts))
