@@ -24,7 +24,7 @@ static const struct option_spec input_options[] = {
     {"cgroup", 0, "PATH", "only processes in or below this cgroup; may be repeated"},
     {"clock-ticks", 0, "HZ", "tick rate of a foreign input that does not state it (100)"},
     {"page-size", 0, "SIZE", "page size of a foreign input that does not state it (4096)"},
-    {"interval", 0, "DURATION", "time between the samples of a log that has no times (1s)"},
+    {"interval", 0, "DURATION", "time between the samples of an input that has no times"},
 };
 
 static const struct option_spec common_options[] = {

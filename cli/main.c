@@ -22,6 +22,7 @@ static void print_overview(FILE *out)
     fputs("\nExamples:\n"
           "  proctape record -s run.tar.zst --duration 1m\n"
           "  proctape report run.tar.zst\n"
+          "  proctape exec run.tar.zst --at kill -- ps aux\n"
           "  proctape replay run.tar.zst -o run.pftrace\n\n"
           "'proctape COMMAND --help' gives a command's options; 'proctape --version' the version.\n"
           "Exit status: 0 done, 1 the answer is no, 2 wrong usage, 3 an input or output failed.\n",

@@ -204,7 +204,8 @@ const struct command replay_command = {
         },
     .details =
         "An INPUT is a snapshot, its segments, an archive or folder of /proc or tracefs files,\n"
-        "a text trace, or - for standard input. Open the trace at https://ui.perfetto.dev.\n",
+        "a trace, a log, or - for standard input. The output holds one boot.\n"
+        "Open the trace at https://ui.perfetto.dev.\n",
     .examples = "proctape replay run.tar.zst -o run.pftrace\n"
                 "proctape replay run.*.tar.zst --format csv > counters.csv\n"
                 "ssh device proctape record -s - | proctape replay - -o run.pftrace\n",

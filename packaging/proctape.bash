@@ -36,6 +36,8 @@ _proctape_offer_value() {
     DIR | PATH) _proctape_offer_paths dirnames ;;
     FORMAT) _proctape_offer perfetto json csv atrace-json ;;
     TIME) _proctape_offer kill peak ;;
+    GROUPING) _proctape_offer cgroup name tree ;;
+    COLUMN) _proctape_offer memory cpu growth swap pid ;;
     EVENTS) _proctape_offer memory sched ;;
     PID) pids=(/proc/[0-9]*) && _proctape_offer "${pids[@]#/proc/}" ;;
     all\|apps\|*) _proctape_offer all apps && _proctape_offer_process_names ;;
@@ -86,8 +88,7 @@ _proctape() {
     if [[ $current == -* || $command == record ]]; then
         _proctape_offer "${names[@]}"
     elif [[ $command == parse && $previous == parse ]]; then
-        _proctape_offer_words "$("$program" parse '' - 2>&1 </dev/null |
-            sed -n 's/.*he kinds are \([^(]*\).*/\1/p' | tr -d ,)"
+        _proctape_offer_words "$("$program" parse --kinds 2>/dev/null | cut -d' ' -f1)"
     else
         _proctape_offer_paths default
     fi

@@ -121,7 +121,8 @@ class Completion(ToolTest):
         self.assertEqual(self.complete("replay", "--format", "=", "c"), ["csv"])
         self.assertCountEqual(self.complete("parse", "stat"), ["stat", "statm", "stats", "status"])
         kinds = self.complete("parse", "")
-        self.assertLessEqual(set(kinds), set(self.commands()["parse"].split()))
+        refusal = self.proctape("parse", "", "-", status=2).stderr.decode()
+        self.assertEqual(kinds, re.findall(r"kinds are (.*) \(", refusal)[0].split(", "))
 
     def test_values(self) -> None:
         for words in ("record", "-s"), ("replay",), ("parse", "stat"), ("record", "--", "ls"):

@@ -223,6 +223,43 @@ TEST(other_input_is_refused)
     assert_int_equal(proctape_snapshot_read(NULL, 0, &reader), -EINVAL);
 }
 
+static void record_one_frame(const char *name, bool threads)
+{
+    struct manifest manifest = {.ticks_per_s = 100, .page_bytes = 4096, .threads = threads};
+    struct failure failure = {0};
+    struct snapshot_output *store = NULL;
+    assert_ok(
+        snapshot_output_open(&(struct snapshot_output_options){.path = name}, &failure, &store));
+    struct frame_consumer to = snapshot_output_consumer(store);
+    assert_ok(to.manifest(to.context, &manifest));
+    assert_ok(snapshot_output_begin_key_frame(store, 100));
+    write_frame(to, 0);
+    assert_ok(snapshot_output_finish(store));
+    snapshot_output_free(store);
+}
+
+static void keep_message(void *text, const char *message)
+{
+    assert_ok(buffer_printf(text, "%s", message));
+}
+
+TEST(snapshots_with_other_options_are_refused_in_groups)
+{
+    char folder[] = "/tmp/proctape-test-XXXXXX";
+    assert_true(mkdtemp(folder) && chdir(folder) == 0);
+    const char *const names[] = {"a.tar", "b.tar", "c.tar"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        record_one_frame(names[i], i == 1);
+    CLEANUP(buffer_done) struct buffer text = {0};
+    struct proctape_reader reader = {sizeof reader, &text, NULL, NULL, keep_message};
+    assert_int_equal(proctape_snapshot_read(names, COUNT_OF(names), &reader), -EINVAL);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        assert_ok(unlink(names[i]));
+    assert_true(chdir("/") == 0 && rmdir(folder) == 0);
+    assert_string_equal(strstr(text.data, "group 1"),
+                        "group 1: a.tar c.tar; group 2 (another threads): b.tar");
+}
+
 static void assert_next(struct proctape_snapshot *snapshot, size_t number)
 {
     const struct proctape_frame *frame = NULL;
@@ -276,6 +313,7 @@ int main(void)
         cmocka_unit_test(a_changed_byte_never_reaches_the_caller),
         cmocka_unit_test(a_cut_snapshot_gives_its_whole_frames_and_a_warning),
         cmocka_unit_test(other_input_is_refused),
+        cmocka_unit_test(snapshots_with_other_options_are_refused_in_groups),
         cmocka_unit_test(a_seek_in_either_direction_gives_the_first_frame_from_then),
         cmocka_unit_test(a_pipe_seeks_only_forwards),
     };
