@@ -157,7 +157,7 @@ struct metric_values cgroup_figures_metrics(const struct cgroup_figures *figures
     int64_t value;
     for (unsigned slot = 0; slot < CGROUP_METRIC_COUNT; slot++)
         if (cgroup_figures_get(figures, slot, &value))
-            metric_set(&metrics, METRICS_OF_CGROUP + slot, value);
+            metric_set(&metrics, (enum metric)(METRICS_OF_CGROUP + slot), value);
     set_difference(&metrics, METRIC_CGROUP_WORKING_SET, figures, SLOT(USAGE), SLOT(INACTIVE_FILE));
     set_difference(&metrics, METRIC_CGROUP_SWAP_MAX, figures, FIGURE_MEMSW_LIMIT, SLOT(MAX));
     return metrics;

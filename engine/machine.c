@@ -52,6 +52,7 @@ struct machine {
     struct named_metric by_name[MACHINE_METRIC_COUNT];
     struct idmap cpus;
     struct machine_counter counter_view[MACHINE_METRIC_COUNT];
+    size_t counter_count;
     LIST(struct cpu_counters) cpu_view;
 };
 
@@ -63,16 +64,17 @@ static int compare_names(const void *left, const void *right)
     return a->size == b->size ? slice_compare(*a, *b) : a->size < b->size ? -1 : 1;
 }
 
-struct machine *machine_new(void)
+static void index_names(struct machine *machine)
 {
-    struct machine *machine = calloc(1, sizeof *machine);
-    if (!machine)
-        return NULL;
     for (enum metric metric = METRICS_OF_MACHINE; metric < METRICS_OF_EVENTS; metric++)
         machine->by_name[metric - METRICS_OF_MACHINE] =
             (struct named_metric){slice_of(metric_table[metric].name), metric};
     qsort(machine->by_name, MACHINE_METRIC_COUNT, sizeof machine->by_name[0], compare_names);
-    return machine;
+}
+
+struct machine *machine_new(void)
+{
+    return calloc(1, sizeof(struct machine));
 }
 
 void machine_free(struct machine *machine)
@@ -100,6 +102,8 @@ static void set_value(struct machine *machine, enum file_kind file, enum metric 
 static int take_keyed(struct machine *machine, enum file_kind file, enum metric_source source,
                       struct slice bytes, struct parse_error *error)
 {
+    if (machine->by_name[0].name.size == 0)
+        index_names(machine);
     size_t offset = 0;
     struct keyed_value line;
     int result;
@@ -238,11 +242,12 @@ int machine_commit(struct machine *machine, uint64_t trace_level, const struct f
         file_set_forget(&machine->files, ALL_FILES);
     if (LIST_RESERVE(&machine->cpu_view, machine->cpus.count) < 0)
         return -ENOMEM;
-    size_t count = view_counters(machine, trace_level, is_key);
+    bool has_any = machine->files.held || machine->counter_count > 0;
+    machine->counter_count = has_any ? view_counters(machine, trace_level, is_key) : 0;
     view_cpus(machine, is_key);
     machine->files.fresh = 0;
-    *view = (struct machine_view){machine->counter_view, count, machine->cpu_view.items,
-                                  machine->cpu_view.count};
+    *view = (struct machine_view){machine->counter_view, machine->counter_count,
+                                  machine->cpu_view.items, machine->cpu_view.count};
     return 0;
 }
 

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#define FIRST_BLOCK_BYTES (2 * KIB)
 #define BLOCK_BYTES (32 * KIB)
 
 struct arena_block {
@@ -44,7 +45,7 @@ void *arena_take(struct arena *arena, size_t count, size_t size)
     }
     size_t bytes = (count * size + sizeof(uint64_t) - 1) / sizeof(uint64_t) * sizeof(uint64_t);
     if (!arena->blocks || bytes > arena->blocks->size - arena->used) {
-        size_t block_bytes = MAX(bytes, (size_t)BLOCK_BYTES);
+        size_t block_bytes = MAX(bytes, (size_t)(arena->blocks ? BLOCK_BYTES : FIRST_BLOCK_BYTES));
         struct arena_block *block = malloc(sizeof *block + block_bytes);
         if (!block) {
             arena->failed = true;

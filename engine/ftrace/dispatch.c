@@ -1,5 +1,7 @@
 #include "engine/ftrace/dispatch.h"
 
+#include <stdlib.h>
+
 // Keeps a batch's packet well under the size that Perfetto's tools expect.
 #define BATCH_TEXT_BYTES (64 * KIB)
 
@@ -19,6 +21,8 @@ void dispatch_done(struct dispatch *dispatch)
     demand_list_done(&dispatch->demands);
     task_names_clear(&dispatch->task_names);
     tracker_done(&dispatch->tracker);
+    free(dispatch->events.items);
+    free(dispatch->values.items);
 }
 
 int dispatch_begin_frame(struct dispatch *dispatch, const struct frame_changes *sample)
@@ -43,14 +47,17 @@ int dispatch_batch(struct dispatch *dispatch, struct ftrace_batch batch)
 
 void dispatch_discard(struct dispatch *dispatch)
 {
-    dispatch->event_count = 0;
-    dispatch->value_count = 0;
+    dispatch->events.count = 0;
+    dispatch->values.count = 0;
     dispatch->text_bytes = 0;
 }
 
 int dispatch_flush(struct dispatch *dispatch)
 {
-    struct ftrace_batch batch = {.events = dispatch->events, .event_count = dispatch->event_count};
+    struct event *events = dispatch->events.items;
+    for (size_t i = 0, at = 0; i < dispatch->events.count; at += events[i++].value_count)
+        events[i].values = &dispatch->values.items[at];
+    struct ftrace_batch batch = {.events = events, .event_count = dispatch->events.count};
     dispatch_discard(dispatch);
     return dispatch_batch(dispatch, batch);
 }
@@ -77,18 +84,26 @@ static uint64_t on_frame_clock(const struct manifest *manifest, uint64_t ts_ns)
     return (uint64_t)MAX(moved, 0);
 }
 
+int dispatch_reserve(struct dispatch *dispatch)
+{
+    return LIST_RESERVE(&dispatch->values, dispatch->values.count + EVENT_MAX_VALUES);
+}
+
 static int add_to_batch(struct dispatch *dispatch, const struct event *event)
 {
-    dispatch->events[dispatch->event_count++] = *event;
-    dispatch->value_count += event->value_count;
+    assert(event->values == dispatch_room(dispatch));
+    int result = LIST_PUSH(&dispatch->events, *event);
+    if (result < 0)
+        return result;
+    dispatch->values.count += event->value_count;
     dispatch->text_bytes += event->name.size;
     for (size_t i = 0; i < event->value_count; i++)
         dispatch->text_bytes += event->values[i].name.size + event->values[i].text.size;
 
-    bool is_full = dispatch->event_count == BATCH_EVENTS ||
-                   dispatch->value_count + EVENT_MAX_VALUES > BATCH_VALUES ||
+    bool is_full = dispatch->events.count == BATCH_EVENTS ||
+                   dispatch->values.count + EVENT_MAX_VALUES > BATCH_VALUES ||
                    dispatch->text_bytes > BATCH_TEXT_BYTES;
-    return is_full ? dispatch_flush(dispatch) : 0;
+    return is_full ? dispatch_flush(dispatch) : dispatch_reserve(dispatch);
 }
 
 int dispatch_event(struct dispatch *dispatch, struct event event)

@@ -16,11 +16,9 @@ struct dispatch {
     struct task_names task_names;
     struct tracker tracker;
 
-    size_t event_count;
-    size_t value_count;
+    LIST(struct event) events;       // a flush points them to their values, which may have moved
+    LIST(struct event_value) values; // those of each event in turn
     size_t text_bytes;
-    struct event events[BATCH_EVENTS];
-    struct event_value values[BATCH_VALUES];
 };
 
 // `dispatch` is zeroed.
@@ -30,10 +28,14 @@ void dispatch_done(struct dispatch *dispatch);
 MUST_CHECK int dispatch_begin_frame(struct dispatch *dispatch, const struct frame_changes *sample);
 MUST_CHECK int dispatch_end_frame(struct dispatch *dispatch);
 
+// Makes room for the first event. Each event makes room for the next.
+MUST_CHECK int dispatch_reserve(struct dispatch *dispatch);
+
 // Where the next event's values are to be decoded.
 static inline struct event_value *dispatch_room(struct dispatch *dispatch)
 {
-    return &dispatch->values[dispatch->value_count];
+    assert(dispatch->values.capacity - dispatch->values.count >= EVENT_MAX_VALUES);
+    return &dispatch->values.items[dispatch->values.count];
 }
 
 // What the event points to must last until the next flush.

@@ -58,7 +58,7 @@ int pages_dispatch(struct catalog *catalog, uint32_t cpu, struct slice pages,
         return 0;
     }
     struct cursor stream = cursor_of(pages);
-    int result = 0;
+    int result = dispatch_reserve(dispatch);
     for (struct slice page; result == 0 && page_take(&stream, &catalog->layout, &page);)
         result = dispatch_page(catalog, cpu, page, dispatch);
     return result < 0 ? result : dispatch_flush(dispatch);
@@ -122,7 +122,7 @@ static int dispatch_lines(struct text_stream *stream, struct dispatch *dispatch)
 int text_stream_dispatch(struct text_stream *stream, struct slice chunk, struct dispatch *dispatch)
 {
     struct cursor text = cursor_of(chunk);
-    int result = 0;
+    int result = dispatch_reserve(dispatch);
     for (struct cursor line; result == 0 && cursor_until(&text, '\n', &line);) {
         result = append_to_line(stream, cursor_rest(&line));
         if (result == 0)

@@ -144,7 +144,7 @@ static bool suits_typed_message(const struct event *event)
     return event->type;
 }
 
-Pb__FtraceEvent *event_message(struct arena *arena, const struct event_binding *bindings,
+Pb__FtraceEvent *event_message(struct arena *arena, struct event_binding *bindings,
                                enum state_encoding encoding, const struct event *event)
 {
     Pb__FtraceEvent *message = arena_message(arena, &pb__ftrace_event__descriptor);
@@ -153,8 +153,10 @@ Pb__FtraceEvent *event_message(struct arena *arena, const struct event_binding *
     SET_FIELD(message, timestamp, event->ts_ns);
     SET_FIELD(message, pid, (uint32_t)event->tid);
 
-    const struct event_binding *binding =
+    struct event_binding *binding =
         suits_typed_message(event) ? &bindings[event->type - event_types] : NULL;
+    if (binding && !binding->event)
+        event_binding_init(binding, event->type);
     if (binding && binding->event) {
         void *typed = typed_message(arena, binding, encoding, event);
         message->event_case = (Pb__FtraceEvent__EventCase)binding->event->id;

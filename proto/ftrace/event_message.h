@@ -24,6 +24,7 @@ enum state_encoding {
 
 enum state_encoding state_encoding_for(const struct manifest *manifest);
 
-// `bindings` has one for each row of the event table. Check `arena->failed` before using it.
-Pb__FtraceEvent *event_message(struct arena *arena, const struct event_binding *bindings,
+// `bindings` has one for each row of the event table, zeroed until that row is first needed. Check
+// `arena->failed` before using the message.
+Pb__FtraceEvent *event_message(struct arena *arena, struct event_binding *bindings,
                                enum state_encoding encoding, const struct event *event);

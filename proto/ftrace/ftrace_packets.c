@@ -16,11 +16,8 @@ struct ftrace_packets {
 
 struct ftrace_packets *ftrace_packets_new(void)
 {
-    struct ftrace_packets *packets =
-        calloc(1, sizeof *packets + event_type_count * sizeof packets->bindings[0]);
-    for (size_t i = 0; packets && i < event_type_count; i++)
-        event_binding_init(&packets->bindings[i], &event_types[i]);
-    return packets;
+    return calloc(1,
+                  sizeof(struct ftrace_packets) + event_type_count * sizeof(struct event_binding));
 }
 
 void ftrace_packets_free(struct ftrace_packets *packets)

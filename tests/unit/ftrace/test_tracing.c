@@ -145,6 +145,7 @@ TEST(memory_is_bounded_when_exits_are_lost)
     struct dispatch *dispatch = calloc(1, sizeof *dispatch);
     assert_non_null(dispatch);
     dispatch_init(dispatch, &context);
+    assert_ok(dispatch_reserve(dispatch));
 
     struct frame frame = {.kind = FRAME_EXTRA, .watermark_ns = WATERMARK_ALL};
     const struct task_table *task_table = &dispatch->tracker.task_table;
