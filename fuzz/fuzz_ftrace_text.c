@@ -3,6 +3,8 @@
 #include "parsers/ftrace/text_ending.h"
 #include "parsers/ftrace/text_trace.h"
 
+#include <xxhash.h>
+
 #define CHUNKS 5
 
 static void check_items(struct slice input)
@@ -25,14 +27,9 @@ static void check_items(struct slice input)
     }
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+// Where the text is cut may change nothing in the events.
+static void check_replays(struct slice input)
 {
-    struct slice input = fuzz_input(data, size);
-    check_items(input);
-    REQUIRE(text_looks_like_trace(input) || !slice_starts_with(input, SLICE("# tracer: nop\n")));
-    REQUIRE(text_ending_judge(input) == ENDING_WHOLE || !slice_ends_with(input, SLICE("\n")));
-
-    // Where the text is cut may change nothing in the events.
     struct ftrace_input whole = {.id.kind = FILE_FTRACE_TEXT, .bytes = input};
     struct ftrace_input chunks[CHUNKS];
     struct cursor text = cursor_of(input);
@@ -46,5 +43,26 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct ftrace_output cut = ftrace_replay(chunks, CHUNKS, false, true);
     REQUIRE(slice_equals(buffer_slice(&first.json), buffer_slice(&cut.json)));
     REQUIRE(first.totals.bad_lines == cut.totals.bad_lines);
+}
+
+// Under a fuzzer the replays take their turn, by the input's hash; a corpus always gets them.
+static bool is_turn_of_replays(struct slice input)
+{
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+    return XXH3_64bits(input.data, input.size) % 8 == 0;
+#else
+    (void)input;
+    return true;
+#endif
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct slice input = fuzz_input(data, size);
+    check_items(input);
+    REQUIRE(text_looks_like_trace(input) || !slice_starts_with(input, SLICE("# tracer: nop\n")));
+    REQUIRE(text_ending_judge(input) == ENDING_WHOLE || !slice_ends_with(input, SLICE("\n")));
+    if (is_turn_of_replays(input))
+        check_replays(input);
     return 0;
 }
