@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/idmap.h"
+#include "engine/machine_lines.h"
 #include "engine/notes.h"
 #include "engine/units.h"
 #include "parsers/sockstat.h"
@@ -34,11 +35,6 @@ struct slot {
     int64_t reported_value;
 };
 
-struct named_metric {
-    struct slice name;
-    enum metric metric;
-};
-
 struct cpu_slot {
     uint64_t version;
     struct cpu_counters now;
@@ -49,28 +45,13 @@ struct machine {
     struct file_set files;
     uint64_t versions[FILE_KIND_COUNT]; // counts arrivals, so that a line that is gone drops out
     struct slot slots[MACHINE_METRIC_COUNT];
-    struct named_metric by_name[MACHINE_METRIC_COUNT];
+    struct machine_lines meminfo;
+    struct machine_lines vmstat;
     struct idmap cpus;
     struct machine_counter counter_view[MACHINE_METRIC_COUNT];
     size_t counter_count;
     LIST(struct cpu_counters) cpu_view;
 };
-
-// Any order serves a search, and this one rarely has to look at the bytes.
-static int compare_names(const void *left, const void *right)
-{
-    const struct slice *a = &((const struct named_metric *)left)->name;
-    const struct slice *b = &((const struct named_metric *)right)->name;
-    return a->size == b->size ? slice_compare(*a, *b) : a->size < b->size ? -1 : 1;
-}
-
-static void index_names(struct machine *machine)
-{
-    for (enum metric metric = METRICS_OF_MACHINE; metric < METRICS_OF_EVENTS; metric++)
-        machine->by_name[metric - METRICS_OF_MACHINE] =
-            (struct named_metric){slice_of(metric_table[metric].name), metric};
-    qsort(machine->by_name, MACHINE_METRIC_COUNT, sizeof machine->by_name[0], compare_names);
-}
 
 struct machine *machine_new(void)
 {
@@ -81,6 +62,8 @@ void machine_free(struct machine *machine)
 {
     if (!machine)
         return;
+    machine_lines_done(&machine->meminfo);
+    machine_lines_done(&machine->vmstat);
     idmap_clear(&machine->cpus, NULL);
     free(machine->cpu_view.items);
     free(machine);
@@ -102,18 +85,13 @@ static void set_value(struct machine *machine, enum file_kind file, enum metric 
 static int take_keyed(struct machine *machine, enum file_kind file, enum metric_source source,
                       struct slice bytes, struct parse_error *error)
 {
-    if (machine->by_name[0].name.size == 0)
-        index_names(machine);
-    size_t offset = 0;
-    struct keyed_value line;
-    int result;
-    while ((result = keyed_value_next(bytes, &offset, &line, error)) > 0) {
-        const struct named_metric *found =
-            bsearch(&(struct named_metric){.name = line.key}, machine->by_name,
-                    MACHINE_METRIC_COUNT, sizeof *found, compare_names);
-        if (found && metric_table[found->metric].source == source)
-            set_value(machine, file, found->metric, line.value,
-                      metric_table[found->metric].unit == UNIT_BYTES ? KIB : 1);
+    struct machine_lines *lines = source == FROM_MEMINFO ? &machine->meminfo : &machine->vmstat;
+    int result = machine_lines_take(lines, source, bytes, error);
+    for (size_t i = 0; i < lines->list.count; i++) {
+        const struct machine_line *line = &lines->list.items[i];
+        if (line->metric != METRIC_NONE)
+            set_value(machine, file, line->metric, line->value,
+                      metric_table[line->metric].unit == UNIT_BYTES ? KIB : 1);
     }
     return result;
 }

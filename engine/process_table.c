@@ -51,9 +51,11 @@ int process_table_touch(struct process_table *table, struct process_state *recor
 
 static int obtain_record(struct process_table *table, int32_t pid, struct process_state **out)
 {
-    // A process's files mostly come together.
+    // A process's files mostly come together, and a key frame's processes in order.
     struct process_state *record =
         table->touched.count > 0 ? table->touched.items[table->touched.count - 1] : NULL;
+    if (record && record->view.key.pid < pid)
+        record = idmap_next(record);
     if (!record || record->view.key.pid != pid)
         record = idmap_obtain(&table->records, (uint64_t)pid, sizeof *record);
     if (!record)

@@ -142,6 +142,20 @@ class Changes(ProgramTest):
         lines = self.lines(*[Frame(i, files) for i, files in enumerate(steps)])
         self.assertEqual(values(lines, 20, "mem.rss.anon"), [1024, 2048, 1024, 1024])
 
+    def test_lines_of_meminfo_that_move_grow_or_go(self) -> None:
+        texts = [
+            b"MemFree: 1 kB\nCached: 2 kB\nShmem: 3 kB",
+            b"MemFree: 100 kB\nCached: 2 kB\nShmem: 3 kB and more",
+            b"MemFree: 100 kB\nCached: 2 kB\nShmem: 3 kB\n",
+            b"MemFree: 1 kB\nCached: 2 kB\nShmem: 3 kB\n",
+            b"Cached: 2 kB\nShmem: 30 kB\n",
+        ]
+        lines = self.lines(
+            *[Frame(i, {"proc/meminfo": x}, kind="key") for i, x in enumerate(texts)]
+        )
+        found = [[x >> 10 for x in values(lines, None, y)] for y in ("MemFree", "Cached", "Shmem")]
+        self.assertEqual(found, [[1, 100, 1], [2, 2, 2, 2], [3, 3, 3, 30]])
+
     def test_a_zombie_shows_how_it_ended(self) -> None:
         zombie = FakeProcess(7, state="Z", has_memory=False)
         for status, expected in (9, {"signal": 9}), (3 << 8, {"exit_code": 3}), (0, {}):
