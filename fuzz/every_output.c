@@ -17,8 +17,8 @@
 #define MAX_SINKS 7
 
 static const char *const budgets[] = {
-    "*:rss<=1M", "a*:pss<=1M", "*:swap<=0",      "*:fds<=1",   "*:threads<=1",
-    "*:cpu<=1s", "*:cpu<=50%", "*:growth<=1k/s", "*:kills<=0",
+    "*:rss<=1M",  "a*:pss<=1M",     "*:swap<=0",  "*:fds<=1",     "*:threads<=1", "*:cpu<=1s",
+    "*:cpu<=50%", "*:growth<=1k/s", "*:kills<=0", "a*:total<=1M", "*:memory<=1M",
 };
 
 struct outputs {

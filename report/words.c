@@ -166,7 +166,8 @@ struct shown shown_time(const struct history *history, const char *preposition, 
     struct shown out = {""};
     uint64_t realtime_ns = history_realtime_ns(history, ts_ns);
     bool has_offset = history_length_ns(history) > 0 || history->has_origin;
-    bool is_of_log = history->kills.sources & BIT(KILL_SOURCE_USER_LOG); // which began anywhere
+    bool is_of_log = history->manifest.foreign &&
+                     history->kills.sources & BIT(KILL_SOURCE_USER_LOG); // which began anywhere
     if (realtime_ns && has_offset && !is_of_log)
         snprintf(out.text, sizeof out.text, " %s %s (%s in)", preposition,
                  words_for_clock(realtime_ns).text, words_for_moment(history, ts_ns).text);

@@ -206,7 +206,7 @@ static int note_concealed(struct history *history, const struct kill *report)
     if (evidence->concealed.count == MAX_CONCEALED || !report->has_rss)
         return 0;
     struct kill_entry entry = entry_for(history, report, NULL);
-    entry.sources = BIT(report->source);
+    entry.sources = 1U << report->source;
     entry.size = (struct optional_bytes){true, amount_of(report->rss_bytes)};
     return LIST_PUSH(&evidence->concealed, entry);
 }
@@ -221,6 +221,17 @@ static int settle_concealed(struct history *history)
     return 0;
 }
 
+// The victim may have run another program since the last sample. `victim` may be NULL.
+static int follow_exec(const struct history *history, const struct kill *report,
+                       struct process_history *victim)
+{
+    if (!victim || report->source != KILL_SOURCE_KERNEL_LOG || report->name.size == 0 ||
+        is_concealed(history, report) || goes_by(victim, report->name))
+        return 0;
+    victim->arguments.size = 0;
+    return process_history_set_name(victim, report->name);
+}
+
 static int take_named(struct history *history, const struct kill *report)
 {
     struct kill_log *log = &history->kills;
@@ -233,6 +244,10 @@ static int take_named(struct history *history, const struct kill *report)
         return is_repeat ? 0 : note_concealed(history, report);
     if (!victim && report->is_unselected)
         return 0;
+
+    result = follow_exec(history, report, victim);
+    if (result < 0)
+        return result;
 
     struct kill_entry *known = kill_log_find(log, report->pid, report->ts_ns);
     for (size_t i = 0; victim && !known && i < log->entries.count; i++)

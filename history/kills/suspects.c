@@ -9,7 +9,7 @@
 #define LONGEST_WINDOW_NS (300 * NS_PER_S) // too much else can end in a longer one
 #define BUSY_EXIT_NS (1500 * NS_PER_MS)    // even a small victim needs a turn on a CPU to die
 #define LINGERING_BYTES (256 * (int64_t)MIB)
-#define SMALLER_THAN_SURVIVOR 8
+#define SMALLER_THAN_RIVAL 4
 #define CLEAR_MARGIN 2
 
 // When a process vanished, against the rise.
@@ -144,16 +144,27 @@ static int64_t room_before(const struct history *history, const struct rise *ris
                       subject_at(subject, METRIC_MEMORY, rise->since_ns));
 }
 
-static int64_t largest_survivor(const struct history *history, const struct rise *rise)
+// The largest of the processes that the kernel had to choose from.
+struct rivals {
+    int64_t survivor;
+    int64_t any; // also of those that went at the same time
+};
+
+static struct rivals largest_rivals(const struct history *history, const struct rise *rise)
 {
-    const struct group *counted =
-        group_index_find(&history->groups, SUBJECT_CGROUP, buffer_slice(&rise->cgroup));
-    int64_t largest = 0;
+    struct slice path = buffer_slice(rise->limit_cgroup.size ? &rise->limit_cgroup : &rise->cgroup);
+    const struct group *within = group_index_find(&history->groups, SUBJECT_CGROUP, path);
+    struct rivals largest = {0};
     for (size_t i = 0; i < history->processes.list.count; i++) {
         const struct process_history *process = history->processes.list.items[i];
-        if (process->present && subject_last(&process->subject, METRIC_OOM_SCORE_ADJ) >= 0 &&
-            (rise->cgroup.size == 0 || (counted && process_history_is_in(process, counted))))
-            largest = MAX(largest, subject_at(&process->subject, METRIC_MEMORY, rise->since_ns));
+        if ((!process->present && process->gone_ns <= rise->since_ns) ||
+            subject_last(&process->subject, METRIC_OOM_SCORE_ADJ) < 0 ||
+            (path.size > 0 && !(within && process_history_is_in(process, within))))
+            continue;
+        int64_t size = subject_at(&process->subject, METRIC_MEMORY, rise->since_ns);
+        largest.any = MAX(largest.any, size);
+        if (process->present)
+            largest.survivor = MAX(largest.survivor, size);
     }
     return largest;
 }
@@ -161,13 +172,13 @@ static int64_t largest_survivor(const struct history *history, const struct rise
 // The kernel takes the largest. A shell that ends because its child was killed is not that, and
 // the child may have been born and killed between two samples.
 static bool is_plausible(const struct history *history, const struct rise *rise,
-                         const struct process_history *process, int64_t survivor)
+                         const struct process_history *process, int64_t rival)
 {
     if (rise->is_group_kill || process->has_wait_status)
         return true;
     int64_t reach = MAX(size_of(process, rise->since_ns),
                         subject_reach(&process->subject, rise->since_ns, rise->ts_ns));
-    if (reach < survivor / SMALLER_THAN_SURVIVOR &&
+    if (reach < rival / SMALLER_THAN_RIVAL &&
         subject_last(&process->subject, METRIC_OOM_SCORE_ADJ) <= 0)
         return false;
     return rise->had_no_forks ||
@@ -193,17 +204,17 @@ static int heaviest_first(const void *a, const void *b)
 static int list_candidates(const struct history *history, const struct rise *rise,
                            candidate_list *candidates)
 {
-    int64_t survivor = largest_survivor(history, rise);
+    struct rivals rivals = largest_rivals(history, rise);
     int result = 0;
     for (size_t i = 0; i < history->processes.list.count && result == 0; i++) {
         struct process_history *process = history->processes.list.items[i];
         enum timing timing = timing_of(process, rise->since_ns, rise->ts_ns);
         if (timing == TIMING_WRONG || died_otherwise(process) ||
             !is_counted_by(history, rise, process) ||
-            !is_plausible(history, rise, process, survivor))
+            !is_plausible(history, rise, process, rivals.any))
             continue;
         if (timing == TIMING_LINGERING && !rise->is_group_kill && !process->has_wait_status &&
-            size_of(process, rise->since_ns) < survivor)
+            size_of(process, rise->since_ns) < rivals.survivor)
             continue;
         // A wait status of SIGKILL outweighs any size.
         int64_t weight =

@@ -211,26 +211,31 @@ static void say_asker(struct finding_writer *writer, const struct kill_entry *en
                     shown_process(&entry->asker).text);
 }
 
+static const char *why_log_is_silent(const struct manifest *manifest)
+{
+    if (manifest->kernel_log)
+        return manifest->inner_pid_namespace
+                   ? "the kernel's log has the pids of the host, so record there"
+                   : "that part of the kernel's log was lost";
+    return manifest->kernel_log_error
+               ? "the kernel's log could not be read, which takes root or CAP_SYSLOG on the host"
+               : "the kernel's log was not recorded, which proctape record does by default as root";
+}
+
 static void say_missing_evidence(struct finding_writer *writer, const struct kill_entry *entry)
 {
-    const struct manifest *manifest = &writer->history->manifest;
-    if (entry->outer_pid) {
+    if (entry->outer_pid)
         finding_say(writer,
                     " The kernel's log calls it pid %" PRId32 ", in an outer PID namespace.",
                     entry->outer_pid);
-    } else if (entry->sources & BIT(KILL_SOURCE_KERNEL_LOG)) {
+    else if (entry->sources & BIT(KILL_SOURCE_KERNEL_LOG))
         finding_say(writer, " The log ends before the line of the kill itself.");
-    } else {
+    else
         finding_say(writer, " %s: %s.",
-                    kill_entry_has_name(entry) ? "It vanished as a kill was counted, but nothing "
-                                                 "names the victim"
-                                               : "Only a counter shows it, with no name",
-                    manifest->kernel_log         ? "that part of the kernel's log was lost"
-                    : manifest->kernel_log_error ? "the kernel's log could not be read, which "
-                                                   "takes root or CAP_SYSLOG on the host"
-                                                 : "the kernel's log was not recorded, as "
-                                                   "proctape record does when it runs as root");
-    }
+                    kill_entry_has_name(entry)
+                        ? "It vanished as a kill was counted, but nothing names the victim"
+                        : "Only a counter shows it, with no name",
+                    why_log_is_silent(&writer->history->manifest));
 }
 
 static void suggest_next(struct finding_writer *writer, const struct kill_entry *entry)
@@ -267,8 +272,9 @@ static void say_signal(struct finding_writer *writer, const struct incident *inc
         return;
     const struct kill_log *log = &writer->history->kills;
     if (kill_log_sees_kills(log) && log->nameless + log->unattributed == 0)
-        finding_say(writer, " It was not the kernel's OOM killer: look for a supervisor, a time "
-                            "limit or a killer in user space.");
+        finding_say(writer,
+                    " It was not the kernel's OOM killer: look for a supervisor, a time "
+                    "limit or a killer in user space, whose log record --killer-log follows.");
     else
         finding_say(writer, " The recording cannot tell whether the OOM killer sent it.");
 }

@@ -83,7 +83,7 @@ static void add_unrecorded(const struct history *history, struct blind_spots *sp
     int size = snprintf(list, sizeof list, "%s%s%s", has_fds ? "" : ", descriptors (--fds)",
                         has_pss || manifest->pss[0] ? "" : ", PSS (--pss)",
                         has_mappings || manifest->maps[0] ? "" : ", mappings (--maps)");
-    if (size > 0 && history->span.samples > 0)
+    if (size > 0 && history->span.samples > 0 && !manifest->foreign) // record has these options
         add(spots, "Not recorded: %s.", list + strlen(", "));
 }
 

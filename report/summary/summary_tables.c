@@ -58,7 +58,7 @@ static void add_holders(struct table *table, const struct kill_entry *entry)
 {
     for (size_t i = 0; i < KILL_HOLDERS && entry->holders[i].bytes > 0; i++) {
         if (i == 0)
-            table_add_row(table, ROW_NOTE, SLICE("others held:"));
+            table_add_row(table, ROW_NOTE, SLICE("others held, with swap:"));
         table_extend_name(table, i == 0 ? SLICE(" ") : SLICE(", "));
         table_extend_name(table, process_label_name(&entry->holders[i].process));
         table_extend_name(table, SLICE(" "));

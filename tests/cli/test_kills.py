@@ -1,6 +1,8 @@
-"""The rules of evidence: who is named as killed, at whose limit, and what is said to have filled it."""
+"""The rules of evidence: who is named as killed, at whose limit, and what filled it."""
 
 import json
+import os
+import random
 from itertools import product
 from typing import Any
 
@@ -280,6 +282,14 @@ class Sources(KillTest):
         machine.end(20)
         self.assertEqual(self.kills(machine, "name cgroup"), [["api", "/app"]])
 
+    def test_a_victim_that_ran_another_program_since_the_last_sample(self) -> None:
+        machine = container(has_log=True)
+        machine.sample(3)
+        machine.processes[20][0].name = b"convert"
+        machine.kill(20, "/app")
+        self.assertEqual((self.kills(machine), self.fates["convert"]), ([["convert"]], "killed"))
+        self.assertNotIn("api", self.fates)
+
     def test_a_signal_is_no_kill_for_memory(self) -> None:
         machine = container()
         machine.sample(3)
@@ -304,6 +314,57 @@ class Sources(KillTest):
         machine.end(20, 21, 30)
         self.assertEqual(self.kills(machine, "killer name"), [["oomd", "api"], ["oomd", "helper"]])
         self.assertEqual((self.fates["api"], self.fates["batch"]), ("killed", "exited"))
+
+
+def busy_machine(seed: int) -> tuple[Machine, dict[int, str]]:
+    """Jobs come and go in four containers, and now and then one fills a limit. Also gives the limit
+    at which each pid was killed. The kernel takes the largest, which may have been seen or not."""
+    chance = random.Random(seed)
+    machine = Machine(has_log=seed % 3 == 0, version=1 if seed % 4 == 1 else 2)
+    limits = {"/a": "/a", "/b": "/b", "/pod/x": "/pod", "/pod/y": "/pod"}
+    for path in "/a", "/b", "/pod", "/pod/x", "/pod/y":
+        machine.cgroup(path, LIMIT_KB if path in limits.values() else None)
+    machine.count_kill("/a")
+    killed: dict[int, str] = {}
+    hogs: dict[int, str] = {}
+    machine.sample()
+    for pid in range(100, 250, 3):
+        jobs = [x for x in machine.processes if x % 3 == 1 and x > 1]
+        machine.end(*chance.sample(jobs, min(len(jobs), chance.choice([0, 1, 2]))))
+        path = chance.choice([*limits, "/"])
+        machine.start(pid, f"job{pid}", chance.randrange(100, 90000 if path == "/" else 6000), path)
+        for hog, limit in list(hogs.items()):
+            machine.processes[hog][0].anon_kb += 15000
+            if machine.processes[hog][0].anon_kb > 56000:
+                machine.kill(hog, limit)
+                killed[hog] = hogs.pop(hog)
+        path = chance.choice(list(limits))
+        if chance.random() < 0.5 and limits[path] not in hogs.values():
+            is_unseen = chance.random() < 0.2
+            machine.start(pid + 1, f"hog{pid + 1}", 60000 if is_unseen else 8000, path)
+            if is_unseen:
+                machine.kill(pid + 1, limits[path])
+                machine.notes.pop()
+            (killed if is_unseen else hogs)[pid + 1] = limits[path]
+        machine.sample()
+    return machine, killed
+
+
+class BusyMachines(KillTest):
+    def test_every_kill_is_counted_once_and_no_other_process_is_named(self) -> None:
+        named = total = 0
+        for seed in range(int(os.environ.get("PROCTAPE_SEEDS", "8"))):
+            with self.subTest(seed):
+                machine, killed = busy_machine(seed)
+                kills = self.kills(machine, "pid cgroup count")
+                self.assertEqual(sum(count for _, _, count in kills), len(killed))
+                self.assertEqual(sorted(x for _, x, _ in kills), sorted(killed.values()))
+                victims = {pid: cgroup for pid, cgroup, _ in kills if pid}
+                self.assertLessEqual(victims.items(), killed.items())
+                self.assertTrue(victims == killed or not machine.has_log)
+                named, total = named + len(victims), total + len(killed)
+        print(f"{named} of {total} victims were named")
+        self.assertGreater(named, total * 0.7)
 
 
 MACHINE_LOG = """\

@@ -27,7 +27,7 @@ def menagerie(i: int) -> Sample:
     """Sample `i` of 50, a tenth of a second apart."""
     heap = smaps({b"[heap]": 5000 + 200 * i, b"/lib/libc.so": 900})
     processes = [
-        named(1, "idle", anon_kb=1500000),
+        named(1, "idle", anon_kb=1500000, oom_score_adj=-1000),
         named(2, "saw", anon_kb=5000 + 3000 * (i % 8)),
         named(3, "ramp", anon_kb=5000 + 4000 * min(i, 15)),
         named(4, "step", anon_kb=5000 + 50000 * (i > 25)),
