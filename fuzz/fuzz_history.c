@@ -189,6 +189,8 @@ static void check_reboot(const struct scenario *scenario, const struct history *
     require_same_end(&both.history, one_boot);
 }
 
+#define TURNS 64
+
 enum check {
     CHECK_WINDOW,
     CHECK_REBOOT,
@@ -203,7 +205,8 @@ enum check {
 static uint64_t checks_for(struct slice script)
 {
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
-    return BIT(XXH3_64bits(script.data, script.size) % (4 * CHECK_COUNT)) % BIT(CHECK_COUNT);
+    uint64_t turn = XXH3_64bits(script.data, script.size) % TURNS;
+    return turn < CHECK_COUNT ? BIT(turn) : 0;
 #else
     (void)script;
     return BIT(CHECK_COUNT) - 1;

@@ -217,6 +217,7 @@ static int on_derived(void *context, const struct derived_counter *traced)
     counter.ts_ns = placed(history, counter.ts_ns);
     counter.forked_at_ns = placed(history, counter.forked_at_ns);
     cover(history, counter.ts_ns);
+    history->has_memory_events |= counter.metric != METRIC_NONE;
     if (!counter.of_process && counter.metric != METRIC_NONE)
         return subject_take(&history->machine.subject, counter.metric, counter.ts_ns,
                             counter.value);

@@ -28,7 +28,7 @@ void findings_add_input_limits(struct finding_writer *writer)
                         shown_subject(&largest->subject).text,
                         SIZE_TEXT(summary->peaks.places[0].score));
         }
-    } else if (history->span.samples == 0 && !history->has_traced_memory && !has_kills &&
+    } else if (history->span.samples == 0 && !history->has_memory_events && !has_kills &&
                history->finished && !history->is_damaged) {
         finding_begin(writer, FINDING_NO_EVIDENCE);
         finding_say(writer, "This input has no memory events and no samples, so it says nothing "
