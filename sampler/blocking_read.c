@@ -87,6 +87,8 @@ static void do_without_thread(struct scan *scan, struct read_job *job)
 
 static void do_jobs(struct scan *scan, struct read_job *jobs, struct task **tasks, size_t count)
 {
+    CLEANUP(cpu_stay_end) struct cpu_stay stay = {0};
+    cpu_stay_begin(&stay);
     for (size_t next = 0; next < count; next++) {
         if (!scan->read_thread)
             scan->read_thread = read_thread_new();
@@ -95,6 +97,7 @@ static void do_jobs(struct scan *scan, struct read_job *jobs, struct task **task
             continue;
         }
         uint64_t began_ns = host_boottime_ns();
+        cpu_stay_add(&stay, scan->read_thread);
         read_thread_start(scan->read_thread, jobs + next, count - next);
         size_t end = next + wait_unless_blocked(scan, tasks[next]->has_blocked, count - next);
         for (; next < end; next++)
@@ -158,7 +161,8 @@ bool blocking_read_queue(struct scan *scan, struct task *task, const struct bloc
 
 void blocking_reads_serve_queue(struct scan *scan)
 {
-    do_jobs(scan, scan->queue.jobs, scan->queue.tasks, scan->queue.count);
+    if (scan->queue.count > 0)
+        do_jobs(scan, scan->queue.jobs, scan->queue.tasks, scan->queue.count);
 }
 
 void blocking_reads_note_stuck(struct scan *scan)

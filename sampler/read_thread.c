@@ -178,6 +178,29 @@ void read_thread_free(struct read_thread *thread)
     }
 }
 
+void cpu_stay_begin(struct cpu_stay *stay)
+{
+    int cpu = sched_getscheduler(0) == SCHED_RR ? sched_getcpu() : -1;
+    stay->is_held = cpu >= 0 && sched_getaffinity(0, sizeof stay->before, &stay->before) == 0;
+    if (!stay->is_held)
+        return;
+    CPU_ZERO(&stay->only);
+    CPU_SET((size_t)cpu, &stay->only);
+    stay->is_held = sched_setaffinity(0, sizeof stay->only, &stay->only) == 0;
+}
+
+void cpu_stay_add(const struct cpu_stay *stay, struct read_thread *thread)
+{
+    if (stay->is_held)
+        pthread_setaffinity_np(thread->id, sizeof stay->only, &stay->only);
+}
+
+void cpu_stay_end(struct cpu_stay *stay)
+{
+    if (stay->is_held)
+        sched_setaffinity(0, sizeof stay->before, &stay->before);
+}
+
 void read_thread_start(struct read_thread *thread, struct read_job *jobs, size_t count)
 {
     pthread_mutex_lock(&thread->lock);

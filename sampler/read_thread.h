@@ -4,6 +4,8 @@
 #include "base/buffer.h"
 #include "frame/file_id.h"
 
+#include <sched.h>
+
 #define READ_SWAPPED 1 // not read, since that would have brought pages back from swap
 
 struct read_request {
@@ -31,6 +33,18 @@ struct read_thread *read_thread_new(void);
 
 // Never waits for a read: a thread that is still in one ends when that returns.
 void read_thread_free(struct read_thread *thread);
+
+// In real time, a thread that is woken goes to another CPU, which on a busy virtual machine may
+// not be running. So while a stay lasts, the caller and the threads that it starts keep to one.
+struct cpu_stay {
+    bool is_held;
+    cpu_set_t before;
+    cpu_set_t only;
+};
+
+void cpu_stay_begin(struct cpu_stay *stay);
+void cpu_stay_add(const struct cpu_stay *stay, struct read_thread *thread);
+void cpu_stay_end(struct cpu_stay *stay);
 
 // It does the jobs in order. They are its own until they are over or withdrawn.
 void read_thread_start(struct read_thread *thread, struct read_job *jobs, size_t count);

@@ -187,6 +187,8 @@ static void warn_of_trouble(const struct recorder *recorder)
     const struct sampler_stats *stats = sampler_stats(recorder->sampler);
     if (sources_passed_cgroup_limit(recorder->sources))
         message_warning("there were more than %d cgroups; the rest were left out", LIMIT_CGROUPS);
+    if (recorder->has_missed_events)
+        message_warning("some rss_stat events are missing: their trigger's owner removed it");
     if (stats->failed_listings > 0)
         message_warning("%" PRIu64 " sample%s could not look for new processes: the machine was "
                         "out of memory or of open files",

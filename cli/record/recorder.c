@@ -73,6 +73,13 @@ static int commit(struct recorder *recorder, struct frame *frame)
     return recorder->consumer.commit(recorder->consumer.context, frame);
 }
 
+static bool take_missed_events(struct recorder *recorder)
+{
+    bool missed = recorder->tracefs && tracefs_take_missed(recorder->tracefs);
+    recorder->has_missed_events |= missed;
+    return missed;
+}
+
 // False if there is no gap before the sample that begins now.
 static bool find_gap(struct recorder *recorder, struct frame_note *gap)
 {
@@ -82,13 +89,16 @@ static bool find_gap(struct recorder *recorder, struct frame_note *gap)
     time_use_measure(recorder->time_use_fd, now);
     recorder->at_last_sample = *now;
 
-    *gap = (struct frame_note){.kind = NOTE_GAP, .value = GAP_THROTTLE_REMOVED};
-    bool lacks_events = recorder->tracefs && tracefs_take_missed(recorder->tracefs);
+    // A gap has one cause. Skipped ticks show without it, and lost events do not.
+    *gap = (struct frame_note){.kind = NOTE_GAP};
+    bool lacks_events = take_missed_events(recorder);
     if (recorder->has_lacked_room)
         gap->value = GAP_DISK_FULL;
+    else if (lacks_events)
+        gap->value = GAP_THROTTLE_REMOVED;
     else if (recorder->skipped_ticks > 0 && now->boottime_ns - before.boottime_ns >= LEAST_GAP_NS)
         gap->value = time_use_blame(&before, now, recorder->plan->manifest.interval_ns);
-    else if (!lacks_events)
+    else
         return false;
     return recorder->samples > 0;
 }
@@ -116,6 +126,12 @@ static int take_sample(struct recorder *recorder)
     int result = sampler_list(recorder->sampler, is_key);
     if (result < 0)
         return result;
+    // Processes that begin and end during a shortage are missed. It is told of once.
+    if (result == SAMPLER_SHORTAGE && !recorder->is_in_shortage && !has_gap) {
+        gap.value = GAP_NO_RESOURCES;
+        has_gap = true;
+    }
+    recorder->is_in_shortage = result == SAMPLER_SHORTAGE;
     // A process reported from before its own task_newtask event would be two in Perfetto.
     if (recorder->tracefs)
         frame = begin_frame(FRAME_DELTA);
@@ -187,7 +203,7 @@ static int conclude_ftrace(struct recorder *recorder)
     struct frame frame = begin_frame(FRAME_EXTRA);
     struct frame_note gap = {.kind = NOTE_GAP, .value = GAP_THROTTLE_REMOVED};
     frame.notes = &gap;
-    frame.note_count = tracefs_take_missed(recorder->tracefs);
+    frame.note_count = take_missed_events(recorder);
     recorder->watermark_ns = frame.start_ns;
     if (result == 0)
         result = tracefs_conclude(recorder->tracefs, &recorder->consumer);

@@ -18,12 +18,14 @@ struct recorder {
     uint64_t samples;
     uint64_t next_key_sample;
     uint64_t watermark_ns;
+    bool has_missed_events; // ever, for want of a trigger
 
     int time_use_fd;
     struct time_use time_use;
     struct time_use at_last_sample;
     uint64_t skipped_ticks; // since the last sample
     bool has_lacked_room;   // likewise
+    bool is_in_shortage;    // the last sample could not look for new processes
 };
 
 // Completes the plan's manifest, which must outlive the recorder. -EINVAL is a mistake in the plan.

@@ -50,14 +50,15 @@ class Stuck(TroubleTest):
             self.assertEqual(self.start(*options, wrapper=STRACE + delay).wait(), 0)
 
             lines = self.export("run.tar")
-            first_ns = of_type(lines, "sample")[0]["ts_ns"]
-            seen = {}
-            for line in of_type(lines, "process"):
-                if line["cmdline"]:
-                    seen.setdefault(line["pid"], (line["cmdline"][1], line["ts_ns"] > first_ns))
-            expected = {p.pid: (f"number-{i}", i == index) for i, p in enumerate(puppets)}
-            self.assertEqual(seen, expected)
-            self.assertEqual({line["pid"] for line in of_type(lines, "stuck")}, {stuck})
+            named = [line for line in of_type(lines, "process")[::-1] if line["cmdline"]]
+            self.assertEqual(
+                {(line["pid"], line["cmdline"][1]) for line in named},
+                {(puppet.pid, f"number-{number}") for number, puppet in enumerate(puppets)},
+            )
+            # strace stops every read for a moment, so others too may come a sample late.
+            first_ns = {line["pid"]: line["ts_ns"] for line in named}
+            self.assertGreater(first_ns.pop(stuck), max(first_ns.values()))
+            self.assertIn(stuck, {line["pid"] for line in of_type(lines, "stuck")})
 
 
 class Shortage(TroubleTest):
@@ -66,15 +67,14 @@ class Shortage(TroubleTest):
         puppet = Puppet(self)
         for error in "ENFILE", "ENOMEM":
             fault = ["-P", "/proc", "-P", f"/proc/{puppet.pid}"]
-            fault += ["-e", f"inject=openat:error={error}:when=30..90"]
+            fault += ["-e", f"inject=openat:error={error}:when=30..150"]
             options = ["-s", f"{error}.tar", "--keep=1h", "--keyframe-every=3", "--max-held=0"]
             recorder = self.start(*options, "--count=40", wrapper=STRACE + fault)
             self.assertEqual(recorder.wait(), 0)
             lines = self.export(*self.scratch.glob(f"{error}.*"))
             self.assertEqual(len(of_type(lines, "sample")), 40)
             self.assertNotIn(puppet.pid, [line["pid"] for line in of_type(lines, "gone")])
-            assert recorder.stderr
-            self.assertRegex(recorder.stderr.read(), b"unreadable|out of memory or of open files")
+            self.assertEqual(causes(lines).count("no_resources"), 1)
 
     @in_pid_namespace
     def test_a_disk_that_another_fills_costs_a_gap_and_nothing_else(self) -> None:
