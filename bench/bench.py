@@ -65,7 +65,7 @@ class Bench:
         )
 
     def small(self, processes: int, cost: Cost, mib: int) -> None:
-        measured = f"{cost.peak_anon_mib:.1f} MiB"
+        measured = f"{cost.peak_anon_mib:.2f} MiB"
         work = f"anonymous memory at {processes:,} processes"
         self.target(work, f"under {mib} MiB", measured, cost.peak_anon_mib < mib)
 
@@ -90,21 +90,32 @@ def show(title: str, costs: dict[str, Cost]) -> None:
         table.row(name, f"{cost.microseconds:.1f}", f"{share:.2f}", f"{cost.peak_anon_mib:.1f}")
 
 
+def beside_floors(bench: Bench) -> dict[str, tuple[Command, int]]:
+    """The last one leaves its snapshot."""
+    return {
+        "baseline": (bench.peer("baseline"), SAMPLES // 4),
+        "the CPU clock alone": (bench.peer("clock", SAMPLES // 2), SAMPLES // 2),
+        "the gate alone": (bench.peer("gate", SAMPLES // 2), SAMPLES // 2),
+        "proctape --light": (bench.record("--light"), SAMPLES),
+        "proctape": (bench.record(), SAMPLES),
+    }
+
+
+def judge(bench: Bench, work: str, costs: dict[str, Cost], times: int) -> None:
+    show(work, costs)
+    bench.faster(work, costs["proctape"], costs["baseline"], times)
+    bench.faster("its floor, the gate alone", costs["the gate alone"], costs["baseline"], times)
+    bench.faster("the same with `--light`", costs["proctape --light"], costs["baseline"], times)
+
+
 def idle(bench: Bench) -> None:
-    few = SAMPLES // 4
     with workload(*bench.crowd(1000)):
-        costs = compare(
-            {
-                "baseline": (bench.peer("baseline"), few),
-                "proctape --exact": (bench.record("--exact", samples=60), 60),
-                "proctape": (bench.record(), SAMPLES),
-            }
-        )
+        exact = {"proctape --exact": (bench.record("--exact", samples=60), 60)}
+        costs = compare(exact | beside_floors(bench))
         per_sample = bench.snapshot.stat().st_size / SAMPLES / process_count()
-    show("1,000 idle processes", costs)
-    bench.faster("1,000 idle processes", costs["proctape"], costs["baseline"], 4)
+    judge(bench, "1,000 idle processes", costs, 11)
     bench.faster("`--exact`", costs["proctape --exact"], costs["baseline"], 1.2)
-    bench.small(1000, costs["proctape"], 8)
+    bench.small(1000, costs["proctape"], 3)
     bench.target(
         "snapshot bytes per process per sample", "under 3", f"{per_sample:.2f}", per_sample < 3
     )
@@ -112,14 +123,8 @@ def idle(bench: Bench) -> None:
 
 def busy(bench: Bench) -> None:
     with workload(*bench.crowd(1000, busy=100)):
-        costs = compare(
-            {
-                "baseline": (bench.peer("baseline"), SAMPLES // 4),
-                "proctape": (bench.record(), SAMPLES),
-            }
-        )
-    show("1,000 processes, a tenth running", costs)
-    bench.faster("a tenth of them running", costs["proctape"], costs["baseline"], 3)
+        costs = compare(beside_floors(bench))
+    judge(bench, "a tenth of them running", costs, 6)
 
 
 def peers(bench: Bench) -> None:
@@ -142,24 +147,14 @@ def peers(bench: Bench) -> None:
     show("1,000 idle processes, once a second", costs)
 
 
-def floors(bench: Bench) -> None:
+def calls(bench: Bench) -> None:
     with workload(*bench.crowd(1000)):
-        show(
-            "floors, 1,000 idle processes",
-            compare(
-                {
-                    "baseline": (bench.peer("baseline"), SAMPLES // 4),
-                    "the gate alone": (bench.peer("gate", SAMPLES), SAMPLES),
-                    "the CPU clock alone": (bench.peer("clock", SAMPLES), SAMPLES),
-                },
-                rounds=1,
-            ),
-        )
         table = Table("1,000 idle processes", "system calls per process per sample")
         commands = {
             "baseline": bench.peer("baseline", 60, 10),
             "proctape --exact": bench.record("--exact", samples=60, ms=10),
             "proctape": bench.record(samples=60, ms=10),
+            "proctape --light": bench.record("--light", samples=60, ms=10),
         }
         for name, command in commands.items():
             table.row(name, f"{system_calls(command, bench.scratch) / 60 / process_count():.2f}")
@@ -243,7 +238,7 @@ def soak(bench: Bench) -> None:
 def main() -> None:
     parts = {
         part.__name__: part
-        for part in (idle, busy, scale, replay, pages, peers, floors, pinned, growth, soak)
+        for part in (idle, busy, scale, replay, pages, peers, calls, pinned, growth, soak)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)

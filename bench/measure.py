@@ -45,7 +45,7 @@ def run(command: Command) -> Usage:
 
 def system_calls(command: Command, scratch: Path) -> int:
     summary = scratch / "strace.txt"
-    run(["strace", "-c", "-U", "calls", "-o", summary, *command])
+    run(["strace", "-f", "-c", "-U", "calls", "-o", summary, *command])
     return int(summary.read_text().splitlines()[-1].split()[0])
 
 
