@@ -118,9 +118,10 @@ static int form_trees(struct tree_index *tree_index, const struct opened_input *
         size_t part = files[i].file->part;
         if (!tree || tree->part != part || tree->kind != is->tree ||
             !slice_equals(tree->root, is->root)) {
-            if (LIST_PUSH(&tree_index->trees,
-                          (struct tree){input, part, is->tree, is->root, files + end, 0}) < 0)
-                return -ENOMEM;
+            int result = LIST_PUSH(&tree_index->trees,
+                                   (struct tree){input, part, is->tree, is->root, files + end, 0});
+            if (result < 0)
+                return result;
             tree = &tree_index->trees.items[tree_index->trees.count - 1];
         } else if (file_id_compare(&files[end - 1].is.id, &is->id) == 0) {
             continue; // a folder, whose process has a real status

@@ -79,7 +79,7 @@ class TablesTest(SampleTest):
         self.assertEqual(self.series(top("10:00:00", (7, "12345+", "app"))), [])
 
     def test_a_damaged_row_costs_only_itself(self) -> None:
-        log = ps_aux((5, 11, "a"), (6, 22, "b"), (7, 33, "c")).replace(" 22 ", " 2#2 ")
+        log = ps_aux((5, 10, "a"), (6, 22, "b"), (7, 33, "c")).replace(" 22 ", " 2#2 ")
         self.assertEqual({x["pid"] for x in self.report(log)["processes"]}, {5, 7})
         self.assertIn("1 of its rows", self.warnings)
 
