@@ -35,7 +35,7 @@ bool top_memory_parse(struct cursor line, struct top_memory *out)
         return false;
     uint64_t used_kb = 0;
     bool has_label = false;
-    for (struct slice word; cursor_blanks(&line), !cursor_at_end(&line);
+    for (struct slice word; cursor_space(&line), !cursor_at_end(&line);
          cursor_word(&line, &word)) {
         uint64_t kb;
         if (!table_size_scan(&line, unit_kb ? unit_kb : 1, &kb))
