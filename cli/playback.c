@@ -142,22 +142,24 @@ static int begin_part(void *context, const struct manifest *manifest)
 {
     struct pipeline *pipeline = context;
     struct playback *playback = pipeline->playback;
-    const struct extent *extent = &pipeline->window.extent;
     uint64_t key = manifest_boot_key(manifest);
     if (pipeline->has_boot && key != pipeline->boot_key && playback->takes_one_boot)
         return failure_set(playback->failure, -EINVAL, "another boot follows: " ONE_BOOT_ADVICE);
     pipeline->has_boot = true;
     pipeline->boot_key = key;
-    if (has_window(pipeline) && playback->set_origin && engine_stats(pipeline->engine)->frames == 0)
-        playback->set_origin(playback->context, (uint64_t)extent->first_ns,
-                             extent_shift_ns(extent, manifest));
     return 0;
 }
 
-static int ignore_frame(void *context, const struct frame *frame)
+// Comes before the engine has a frame. Of a pipe, the start is not known any earlier.
+static int begin_frame(void *context, const struct frame *frame)
 {
-    (void)context;
     (void)frame;
+    const struct pipeline *pipeline = context;
+    const struct playback *playback = pipeline->playback;
+    const struct extent *extent = &pipeline->window.extent;
+    if (has_window(pipeline) && playback->set_origin && engine_stats(pipeline->engine)->frames == 0)
+        playback->set_origin(playback->context, (uint64_t)extent->first_ns,
+                             extent_shift_ns(extent, &pipeline->window_frames.manifest));
     return 0;
 }
 
@@ -175,7 +177,7 @@ static int connect_parts(struct pipeline *pipeline)
     if (!pipeline->engine)
         return -ENOMEM;
 
-    struct frame_consumer before = frame_consumer_of_commits(ignore_frame, pipeline);
+    struct frame_consumer before = frame_consumer_of_commits(begin_frame, pipeline);
     before.manifest = begin_part;
     frame_tee_add(&pipeline->frames, before);
     frame_tee_add(&pipeline->frames, engine_consumer(pipeline->engine));

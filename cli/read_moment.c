@@ -23,13 +23,12 @@ struct moment_text moment_text_of(const struct moment *moment)
 {
     const struct frame *frame = &moment->frame;
     struct moment_text words;
+    struct extent_text when = extent_format_date(time_signed(frame->realtime_ns));
+    if (!frame->realtime_ns)
+        snprintf(when.text, sizeof when.text, "%.2fs", (double)frame->start_ns / NS_PER_S);
     if (moment->manifest.foreign) // its frames have no numbers that the user could know
-        snprintf(words.text, sizeof words.text, "the sample at an uptime of %.2fs",
-                 (double)frame->start_ns / NS_PER_S);
-    else if (frame->realtime_ns)
-        snprintf(words.text, sizeof words.text, "frame %" PRIu64 " (%s)", frame->number,
-                 extent_format_date(time_signed(frame->realtime_ns)).text);
+        snprintf(words.text, sizeof words.text, "the sample at %s", when.text);
     else
-        snprintf(words.text, sizeof words.text, "frame %" PRIu64, frame->number);
+        snprintf(words.text, sizeof words.text, "frame %" PRIu64 " (%s)", frame->number, when.text);
     return words;
 }

@@ -100,17 +100,17 @@ static void fit_to_events(const struct search *search, struct extent *extent)
     extent->last_ns = MAX(extent->last_ns, time_signed(search->last_event_ns));
 }
 
-static int read_through(struct survey *survey, struct inputs *inputs, struct extent *extent)
+// Finds the landmarks among what `filter` lets through, and measures `extent` unless that is NULL.
+static int read_through(struct survey *survey, struct inputs *inputs, const struct filter *filter,
+                        struct extent *extent)
 {
     CLEANUP(search_free) struct search *search = calloc(1, sizeof *search);
     if (!search)
         return -ENOMEM;
-    bool is_foreign = !inputs_reader(inputs);
     search->narrowing.next = history_sink(&search->history);
-    search->narrowing.filtered.filter = survey->filter;
-    search->sinks =
-        (struct sink_tee){narrowing_sink(&search->narrowing),
-                          {.ftrace = is_foreign ? note_events : NULL, .context = search}};
+    search->narrowing.filtered.filter = filter;
+    search->sinks = (struct sink_tee){narrowing_sink(&search->narrowing),
+                                      {.ftrace = extent ? note_events : NULL, .context = search}};
     search->engine = engine_new(sink_tee(&search->sinks), &search->unheard);
     if (!search->engine)
         return -ENOMEM;
@@ -118,27 +118,29 @@ static int read_through(struct survey *survey, struct inputs *inputs, struct ext
     struct frame_tee frames = {0};
     frame_tee_add(&frames, engine_consumer(search->engine));
     search->measuring.extent = extent;
-    if (is_foreign)
+    if (extent)
         frame_tee_add(&frames, measuring_consumer(&search->measuring));
     else if (!survey->wants_peak)
         frame_tee_add(&frames, frame_consumer_of_commits(stop_after_kill, search));
     struct frame_consumer consumer = frame_tee_consumer(&frames);
     int result = inputs_rehearse(inputs, NULL, 0, &consumer);
-    if (result < 0 || extent->boots.count == 0)
+    if (result < 0 || engine_stats(search->engine)->frames == 0)
         return result;
     result = engine_finish(search->engine);
     survey->landmarks = history_landmarks(&search->history);
-    if (is_foreign)
+    if (extent)
         fit_to_events(search, extent);
     return result == -ENOMEM ? result : 0;
 }
 
 int survey_take(struct survey *survey, struct inputs *inputs, struct extent *extent)
 {
-    if (!inputs_reader(inputs))
-        return read_through(survey, inputs, extent);
-    int result = measure_snapshots(survey, inputs, extent);
-    return result == 0 && (survey->wants_kill || survey->wants_peak)
-               ? read_through(survey, inputs, extent)
+    // Foreign input begins with its first event, whoever's that is.
+    bool is_foreign = !inputs_reader(inputs);
+    int result = is_foreign ? read_through(survey, inputs, &(struct filter){0}, extent)
+                            : measure_snapshots(survey, inputs, extent);
+    bool has_landmarks = is_foreign && filter_is_empty(survey->filter);
+    return result == 0 && (survey->wants_kill || survey->wants_peak) && !has_landmarks
+               ? read_through(survey, inputs, survey->filter, NULL)
                : result;
 }

@@ -28,8 +28,7 @@ static int give_manifest(struct window_frames *frames)
 // A foreign frame's events may lie far beyond its time, so they all go on, to be cut by their own.
 static bool is_foreign_event_data(const struct window_frames *frames, enum file_kind kind)
 {
-    return frames->manifest.foreign &&
-           (file_kind_is_stream(kind) || file_kinds[kind].scope == SCOPE_FTRACE);
+    return frames->manifest.foreign && file_kinds[kind].scope == SCOPE_FTRACE;
 }
 
 static int take_file(void *context, const struct file_id *id, struct slice bytes)
@@ -114,9 +113,11 @@ static int hold_frame(struct window_frames *frames, const struct frame *frame, b
                                .watermark_ns = frame->watermark_ns};
         return frames->gave_events ? give_frame(frames, moved_to(events, from_ns)) : 0;
     }
-    // Events come between samples, and need the names and values that stand when they begin.
+    // Events come between samples, and need the names and values that stand when they begin. A
+    // foreign frame is not later than its events, and dates the kills in its log.
+    uint64_t opening_ns = frames->manifest.foreign ? MAX(frame->start_ns, from_ns) : from_ns;
     if (frame->kind == FRAME_EXTRA)
-        result = give_opening(frames, moved_to(*frame, from_ns));
+        result = give_opening(frames, moved_to(*frame, opening_ns));
     else
         result = frames->has_opened ? give_held_key(frames, frame) : give_opening(frames, *frame);
     frames->has_opened = frames->is_passing = true;
@@ -153,7 +154,7 @@ static int commit(void *context, const struct frame *frame)
     }
     frames->watermark_ns = frame->watermark_ns;
     if (!frames->is_passing) {
-        bool is_early = is_extra ? time_signed(frame->end_ns) <= from_ns : start_ns < from_ns;
+        bool is_early = start_ns < from_ns && (!is_extra || time_signed(frame->end_ns) <= from_ns);
         return hold_frame(frames, frame, is_early, (uint64_t)MAX(from_ns, 0));
     }
     struct frame passed = *frame;

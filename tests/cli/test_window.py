@@ -284,6 +284,41 @@ class EventsTest(WindowCase):
         ]
         (self.scratch / "trace").write_text("".join(marks))
         self.assert_same_events("trace", random.Random(2))
+        piped = self.lines("-", "--from=2s", "--to=3s", input="".join(marks).encode())
+        self.assertEqual(
+            [x["ts_ns"] for x in of_type(piped, "event")], [*range(7 * NS, 8 * NS + 1, NS // 4)]
+        )
+
+    def test_kills_in_a_log_keep_their_times(self) -> None:
+        sizes = "total-vm:8kB, anon-rss:4kB, file-rss:0kB, shmem-rss:0kB"
+        log = "".join(
+            f"[{500 + 100 * i}.000000] Out of memory: Killed process {7 + i} (app) {sizes}\n"
+            for i in range(4)
+        ).encode()
+        (self.scratch / "dmesg").write_bytes(log)
+        for words, kills in [
+            ("--from=50s --to=200s", [(8, 100), (9, 200)]),
+            ("--from=100s", [(8, 100), (9, 200), (10, 300)]),
+            ("--to=kill", [(7, 0)]),
+            ("--at=-0s", [(10, 300)]),
+            ("--at=kill --pid=9", [(9, 200)]),
+        ]:
+            for path in "dmesg", "-":
+                done = self.proctape("report", path, "--json", *words.split(), input=log)
+                found = [(x["pid"], x["at_s"]) for x in json.loads(done.stdout)["kills"]]
+                self.assertEqual(found, kills, (words, path))
+        self.proctape("report", "-", "--from=301s", input=log, status=2)
+
+    def test_a_log_of_ps_by_its_dates_or_by_an_interval(self) -> None:
+        tables = [f"PID RSS COMMAND\n5 {100 + i} app\n6 7 db\n" for i in range(5)]
+        dated = "".join(f"2026-12-26 03:1{i}:00\n{table}" for i, table in enumerate(tables))
+        for text, words in (dated, ["--at=03:12"]), (
+            "".join(tables),
+            ["--interval=5s", "--at=11s"],
+        ):
+            lines = self.lines("-", *words, "--name=app", zone=BERLIN, input=text.encode())
+            sizes = [(x["pid"], x["value"]) for x in lines if x.get("counter") == "mem.rss"]
+            self.assertEqual(sizes, [(5, 102 * 1024)], words)
 
     def test_a_report_says_that_earlier_rss_events_are_unknown(self) -> None:
         event = "rss_stat: mm_id=5 curr=1 member=1 size=8192B"
