@@ -3,6 +3,7 @@
 #include "parsers/logs/scan.h"
 
 #define MOST_PREFIX_WORDS 8
+#define MOST_DATE_WORDS 7
 #define SIZE_FIGURES (BIT(ROW_VIRT) | BIT(ROW_RSS) | BIT(ROW_ANON) | BIT(ROW_PSS))
 
 // Keys that are in one file only, and that people grep for.
@@ -187,6 +188,18 @@ static bool take_row(struct sample_scanner *scanner, struct cursor text, struct 
            table_lone_row_parse(text, &line->row);
 }
 
+// Its start time and CPU time could pass for a date. But no date has its numbers in columns.
+static bool is_other_row(const struct sample_scanner *scanner, struct cursor text)
+{
+    struct process_row row;
+    struct log_time time;
+    struct cursor numbers = cursor_of(scan_trimmed(text));
+    while (!cursor_at_end(&numbers) && !byte_is_digit((char)cursor_peek(&numbers)))
+        cursor_skip(&numbers, 1);
+    return scan_has(numbers, "    ") || (scanner->columns.count > MOST_DATE_WORDS &&
+                                         table_row_parse(text, &scanner->columns, &row, &time));
+}
+
 static enum sample_line_kind kind_of(struct sample_scanner *scanner, struct cursor text,
                                      struct sample_line *line)
 {
@@ -210,9 +223,8 @@ static enum sample_line_kind kind_of(struct sample_scanner *scanner, struct curs
         return SAMPLE_LINE_COPIED;
     if (take_day(filled, &line->time))
         return SAMPLE_LINE_DAY;
-    // A row that did not fit may hold a CPU time, but a date has no long run of blanks before it.
-    return log_time_parse_line(filled, &line->time) && has_time(&line->time) &&
-                   (line->time.day > 0 || !scan_has(filled, "   "))
+    return !is_other_row(scanner, text) && log_time_parse_line(filled, &line->time) &&
+                   has_time(&line->time)
                ? SAMPLE_LINE_TIME
                : SAMPLE_LINE_OTHER;
 }

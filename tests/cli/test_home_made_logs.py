@@ -144,6 +144,11 @@ class TimesTest(SampleTest):
             self.assertIn("--interval", self.refusal(date(0) + log))
             self.assertEqual(self.series(log, "--interval", "5s"), [(0, 100), (5, 200), (10, 300)])
 
+    def test_a_start_time_is_no_date(self) -> None:
+        table = "UID PID PPID C STIME TTY TIME CMD\nroot 1 0 0 Feb27 ? 00:00:07 init\n"
+        log = "".join(date(i) + table + status(7, "app", 100 + i) for i in range(2))
+        self.assertEqual(self.series(log), [(0, 100), (60, 101)])
+
     def test_a_date_after_its_sample(self) -> None:
         log = "".join(status(7, "app", 100 + i) + date(i) for i in range(3))
         self.assertEqual(self.series(log), [(0, 100), (60, 101), (120, 102)])

@@ -24,6 +24,7 @@ COMMANDS = [
     ("ps aux --sort=-rss", 0.0),
     ("ps aux | grep -w $P", 0.0),
     ("ps -eF", 0.0),
+    ("ps -ef; ps -e; vmstat -t; cat /proc/$P/status", 0.0),
     ("ps -ely", 0.0),
     ("ps -eLF", 0.0),
     ("ps -eo pid,ppid,cmd,%mem,%cpu,rss", 0.0),
