@@ -3,7 +3,7 @@
 
 BUILD_PACKAGES=(gcc libc6-dev meson ninja-build pkg-config libarchive-dev libzstd-dev
     libprotobuf-c-dev protobuf-c-compiler protobuf-compiler libutf8proc-dev libxxhash-dev
-    libjansson-dev zlib1g-dev libncurses-dev libjs-dygraphs)
+    libjansson-dev zlib1g-dev libncurses-dev ncurses-bin libjs-dygraphs)
 # shellcheck disable=SC2034 # for the scripts that run tests
 TEST_PACKAGES=(libcmocka-dev python3 libarchive-tools zstd xz-utils bzip2 tmux libtraceevent-dev
     util-linux strace busybox-static toybox mksh smemcap smem sysstat sqlite3 man-db g++ systemd
@@ -34,6 +34,15 @@ need_packages() {
     "${as_root[@]}" apt-get -qq update
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get -qq install -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Puts PROGRAM, which Debian lacks, in PATH from conda-forge's PACKAGE. Fails without micromamba.
+need_from_conda() {
+    local prefix=$PWD/build/$2
+    PATH+=:$prefix/bin
+    command -v "$1" >/dev/null && return
+    command -v micromamba >/dev/null &&
+        micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$2"
 }
 
 # Configures build/NAME with the meson options that follow, once.

@@ -11,8 +11,8 @@ if [ ! -x "$PROCTAPE_KIT/tools/perfetto-sql" ]; then
     exit 0
 fi
 
-need_packages python3 qemu-system-x86 qemu-system-arm cpio xz-utils chromium smemcap \
-    libtraceevent-dev libcmocka-dev
+need_packages "${TEST_PACKAGES[@]}" qemu-system-x86 qemu-system-arm cpio chromium
+need_from_conda duckdb duckdb-cli || true # its test says that it was skipped
 command -v node >/dev/null || need_packages nodejs
 build external -Dtests=enabled
 scripts/dist.sh

@@ -26,12 +26,7 @@ step shellcheck
 sources .sh .bash | xargs shellcheck -x dev .ci/run packaging/debian/prerm
 
 step actionlint
-# Debian 12 has no package of it.
-PATH+=:$PWD/build/actionlint/bin
-if ! command -v actionlint >/dev/null && command -v micromamba >/dev/null; then
-    micromamba create --quiet --yes --prefix "$PWD/build/actionlint" --channel conda-forge actionlint
-fi
-if command -v actionlint >/dev/null; then
+if need_from_conda actionlint actionlint; then
     actionlint .github/workflows/*.yml
 else
     echo "SKIPPED: actionlint is not installed, and neither is micromamba, which would install it"
