@@ -133,11 +133,12 @@ int blocking_read(struct scan *scan, struct task *task, struct blocking_read *re
     const struct late_read *late = task->late_read;
     if (!late)
         return read_now(scan, task, read);
-    if (!read_thread_wait(late->thread, 0))
+    // Another file's bytes are kept for a sample, so that whoever asked for them can collect them.
+    if (late->kind != read->kind || !read_thread_wait(late->thread, 0))
         return READ_PENDING;
 
     struct read_job job = {.bytes = scan->bytes};
-    bool is_wanted = late->kind == read->kind && late->identity == task->identity;
+    bool is_wanted = late->identity == task->identity;
     if (is_wanted)
         read_thread_take(late->thread, &job);
     scan->bytes = job.bytes;
