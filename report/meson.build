@@ -3,6 +3,7 @@ subdir('html')
 subdir('top')
 
 report_sources = files(
+  'bystanders.c',
   'check/budget.c',
   'check/check.c',
   'check/check_json.c',

@@ -77,8 +77,9 @@ struct sink check_sink(struct check *check)
 static bool knows_victims(const struct history *history, const struct budget_result *result)
 {
     const struct kill_log *log = &history->kills;
+    bool has_unknown = log->nameless > 0 || (log->unlisted > 0 && history->manifest.foreign);
     return history_sees_kills(history) && log->unattributed == 0 &&
-           (budget_is_for_all(&result->budget) || log->nameless == 0);
+           (budget_is_for_all(&result->budget) || !has_unknown);
 }
 
 // Whether it has its figure, whatever the limit.

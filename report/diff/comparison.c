@@ -174,6 +174,22 @@ static int pair_off(struct comparison *comparison, state_list sides[2],
     return result;
 }
 
+// The recorder's COMMAND is the same job in both runs, even if its arguments differ.
+static int compare_roles(const struct process_history *a, const struct process_history *b)
+{
+    if (a->is_command && b->is_command)
+        return slice_compare(process_history_name(a), process_history_name(b));
+    return a->is_command == b->is_command ? -1 : ORDER_DESCENDING(a->is_command, b->is_command);
+}
+
+static int sort_by_role(const void *a, const void *b)
+{
+    const struct process_history *left = ((const struct state *)a)->process;
+    const struct process_history *right = ((const struct state *)b)->process;
+    int order = ORDER_DESCENDING(left->is_command, right->is_command);
+    return order ? order : process_history_compare_identity(left, right);
+}
+
 static int list_end_states(const struct history *history, state_list *states)
 {
     uint64_t end_ns = find_end_ns(history);
@@ -196,6 +212,8 @@ static int compare_ends(struct comparison *comparison)
         result = pair_off(comparison, sides, sort_by_life, compare_lives);
     if (result == 0)
         result = pair_off(comparison, sides, sort_by_command_and_size, compare_commands);
+    if (result == 0)
+        result = pair_off(comparison, sides, sort_by_role, compare_roles);
     for (size_t i = 0; i < sides[0].count && result == 0; i++)
         result = add_change(comparison, sides[0].items[i], (struct state){0});
     for (size_t i = 0; i < sides[1].count && result == 0; i++)

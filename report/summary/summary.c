@@ -144,7 +144,6 @@ int summary_build(struct summary *summary, const struct history *history)
     for (size_t i = 0; i < summary->processes.count; i++) {
         const struct process_history *process = summary->processes.items[i].process;
         top_list_offer(&summary->peaks, process, peak_of(process));
-        top_list_offer(&summary->cpu_users, process, summary_cpu_ns(summary, process));
     }
     summary->balance = balance_to_end(&history->balance);
     summary->rise = balance_to_peak(&history->balance);

@@ -1,4 +1,5 @@
 #include "history/amount.h"
+#include "report/bystanders.h"
 #include "report/summary/sheet.h"
 #include "report/table.h"
 
@@ -285,6 +286,7 @@ void sheet_show_groups(const struct sheet *sheet)
 {
     struct top_list leaders = {0};
     for (size_t i = 0; i < sheet->summary->groups.count; i++)
+if (!group_is_of_bystanders(sheet->history, sheet->summary->groups.items[i]))
         top_list_offer(&leaders, sheet->summary->groups.items[i],
                        group_score(sheet->summary->groups.items[i]));
     int64_t least = sheet->summary->peaks.places[0].score / SLIGHT_GROUP_FRACTION;

@@ -152,6 +152,23 @@ class Gate(ProgramTest):
         text = self.proctape("diff", old, new).stdout.decode()
         self.assertRegex(text, r"Peaks.*\n +job +\+270.0 MiB +30.0 MiB +300.0 MiB\n +cc +\+72.0")
 
+    def test_diff_pairs_the_commands_and_leaves_out_the_cgroups_of_others(self) -> None:
+        for size_kb in 9000, 90000:
+            machine = Machine()
+            machine.cgroup("/ci").shmem_kb = 5 * size_kb
+            machine.cgroup("/ci/job")
+            machine.start(20, "job", size_kb, "/ci/job").arguments.append(b"%d" % size_kb)
+            machine.start(21, "other", 500).arguments.append(b"%d" % size_kb)
+            machine.sample(2)
+            machine.wait_for(20)
+            machine.end(1, 21)
+            machine.sample()
+            machine.write(self.scratch / f"{size_kb}.tar", selection="command job")
+        diff = json.loads(self.proctape("diff", "9000.tar", "90000.tar", "--json").stdout)
+        changes = {(x["name"], x["change"]) for x in diff["processes"] if x["pid"] > 1}
+        self.assertEqual(changes, {("job", "grew"), ("other", "appeared"), ("other", "vanished")})
+        self.assertEqual([x["name"] for x in diff["groups"] if x["kind"] == "cgroup"], ["/ci/job"])
+
     @in_pid_namespace
     def test_the_recipe_in_the_docs_compares_a_branch_with_main(self) -> None:
         page = (TESTS.parent / "docs/ci.md").read_text()

@@ -408,6 +408,16 @@ class BareLogs(KillTest):
         self.assertEqual(self.of_log(MACHINE_LOG.splitlines()[-1], "name cause"), [["db", None]])
         self.proctape("check", "log", "-b", "db:kills<=0", status=1)
 
+    def test_kills_past_the_last_that_is_listed_are_counted(self) -> None:
+        kill = MACHINE_LOG.splitlines()[-1].split("] ")[1]
+        names = ["db"] * 1030 + ["late"]
+        lines = [kill.replace("88 (db)", f"{i} ({x})") for i, x in enumerate(names, 100)]
+        self.assertEqual(len(self.of_log("\n".join(lines) + "\n")), 1024)
+        self.assertEqual(self.report["recording"]["kill_count"], 1031)
+        self.assertIn("7 more kills", self.said)
+        self.proctape("check", "log", "-b", "db:kills<=1025", status=2)
+        self.proctape("check", "log", "-b", "*:kills<=1030", status=1)
+
     def test_killers_in_user_space(self) -> None:
         lines = [
             'Dec 26 03:00:01 box earlyoom[5]: sending SIGTERM to process 41 uid 9 "web": '
