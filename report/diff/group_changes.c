@@ -51,7 +51,8 @@ static int list_figures(const struct history *history, bool is_start, figures_li
         struct group_figures figures = {group, group->process_count,
                                         MAX(memory->peak, member_peak ? *member_peak : 0),
                                         group->present ? memory->last : 0};
-        if (figures.peak == 0 || group_is_of_bystanders(history, group) || (is_start && subject->first_sample > 0) ||
+        if (figures.peak == 0 || group_is_of_bystanders(history, group) ||
+            (is_start && subject->first_sample > 0) ||
             (subject->kind != SUBJECT_NAME && group_is_trivial(group)))
             continue;
         if (is_start)

@@ -101,6 +101,9 @@ static void say_whereabouts(struct finding_writer *writer, const struct leak *le
         finding_say(writer, " It is in %s.", SHOWN(leak->file));
     else if (leak->mount.size > 0)
         finding_say(writer, " It is in files under the tmpfs %s.", SHOWN(leak->mount));
+    else if (!writer->history->manifest.fds &&
+             (leak->metric == METRIC_MACHINE_SHMEM || leak->metric == METRIC_CGROUP_SHMEM))
+        finding_say(writer, " If it is in a memfd or an open file, --fds names the holder.");
 }
 
 static void say_mapping(struct finding_writer *writer, const struct leaker *leaker)
@@ -170,7 +173,8 @@ static void suggest_for_process(struct finding_writer *writer, const struct leak
     } else if (process->mappings.count > 0 && finding_suggest_on_input(writer, "diff")) {
         finding_suggest(writer, "--pid %" PRId32, process->pid);
     } else if (process_history_name(process).size > 0) {
-        finding_suggest(writer, "proctape record -s leak.tar.zst --fds");
+        finding_suggest(writer, "proctape record -s leak.tar.zst --fds%s",
+                        metric == METRIC_GPU ? " --gpu" : "");
         static const char *const options[] = {"--name", "--pss", "--maps"};
         for (size_t i = 0; i < COUNT_OF(options); i++) {
             finding_suggest(writer, "%s", options[i]);
@@ -190,6 +194,8 @@ static void suggest_next(struct finding_writer *writer, const struct leaker *lea
         finding_suggest(writer, "sudo ss -tuamp");
     else if (strcmp(leak->kind, "slab") == 0 || strcmp(leak->kind, "kernel") == 0)
         finding_suggest(writer, "sudo slabtop -o -s c");
+    else if (strcmp(leak->kind, "dmabuf") == 0)
+        finding_suggest(writer, "sudo cat /sys/kernel/debug/dma_buf/bufinfo");
     else if (strcmp(leak->kind, "shmem") == 0 && leak->file.size == 0)
         finding_suggest(writer, "df -h -t tmpfs; ipcs -m");
     else
@@ -231,7 +237,9 @@ static void say_leak(struct finding_writer *writer, const struct leaker *leaker)
                     words_for_change(other->metric, other->growth.amount).text);
         say_whereabouts(writer, other);
     }
-    if (process && process->fate == FATE_EXITED)
+    if (process && process->lost_in_reboot)
+        finding_say(writer, " It ran until the reboot.");
+    else if (process && process->fate == FATE_EXITED)
         finding_say(writer, " It exited %s in.",
                     words_for_moment(writer->history, process_history_end_ns(process)).text);
     say_forecast(writer, leaker);

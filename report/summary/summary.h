@@ -25,7 +25,7 @@ struct summary {
     size_t leak_count;                      // of processes
     bool is_log;                            // the input has nothing but killers' logs
     bool any_judged;
-    struct top_list peaks; // of processes
+    struct top_list peaks;  // of processes
     bool cpu_is_lifelong;   // one sample shows no CPU use, so it is given since each process began
     struct balance balance; // from the first sample to the last
     struct balance rise;    // and to the peak

@@ -286,9 +286,9 @@ void sheet_show_groups(const struct sheet *sheet)
 {
     struct top_list leaders = {0};
     for (size_t i = 0; i < sheet->summary->groups.count; i++)
-if (!group_is_of_bystanders(sheet->history, sheet->summary->groups.items[i]))
-        top_list_offer(&leaders, sheet->summary->groups.items[i],
-                       group_score(sheet->summary->groups.items[i]));
+        if (!group_is_of_bystanders(sheet->history, sheet->summary->groups.items[i]))
+            top_list_offer(&leaders, sheet->summary->groups.items[i],
+                           group_score(sheet->summary->groups.items[i]));
     int64_t least = sheet->summary->peaks.places[0].score / SLIGHT_GROUP_FRACTION;
     const struct group *groups[TOP_LIST_PLACES];
     size_t count = 0;

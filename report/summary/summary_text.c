@@ -116,7 +116,8 @@ static void show_balance(const struct sheet *sheet, const char *what, const stru
     bool is_chosen = sheet->history->manifest.selection[0]; // the rest is then other processes'
     char text[256];
     int size =
-        snprintf(text, sizeof text, "Of %s%s, %sprocesses explain %s", what,
+        snprintf(text, sizeof text, "%s %s%s, %sprocesses explain %s",
+                 sheet->history->reboots.count > 0 ? "Since the last boot, of" : "Of", what,
                  words_for_size_change(balance->machine).text, is_chosen ? "the chosen " : "",
                  words_for_size_change(balance->processes).text);
     snprintf(text + size, sizeof text - (size_t)size, is_chosen ? "." : "; %s is unexplained.",
@@ -221,24 +222,27 @@ static void show_look_alike(const struct sheet *sheet)
         [LOOK_ALIKE_PAGE_CACHE] = "mapped files, which the kernel can drop",
     };
     const struct subject *subject = NULL;
-    const struct leak *largest = NULL;
+    struct leak largest = {.growth.amount = LEAST_LOOK_ALIKE};
     for (size_t i = 0; i < sheet->summary->processes.count; i++) {
-        const struct process_summary *row = &sheet->summary->processes.items[i];
-        for (size_t j = 0; j < row->verdict.look_alikes.count; j++) {
-            const struct leak *growth = &row->verdict.look_alikes.items[j];
-            if (growth->growth.amount > (largest ? largest->growth.amount : LEAST_LOOK_ALIKE)) {
-                subject = &row->process->subject;
-                largest = growth;
+        const struct subject *process = &sheet->summary->processes.items[i].process->subject;
+        // Where smaps gave these pages, they were never taken for a leak.
+        struct leak lazy = {.growth.amount = subject_change(process, METRIC_LAZY_FREE),
+                            .doubt = LOOK_ALIKE_LAZY_FREE};
+        size_t count = process->verdict.look_alikes.count;
+        for (size_t j = 0; j <= count; j++) {
+            const struct leak *growth = j < count ? &process->verdict.look_alikes.items[j] : &lazy;
+            if (growth->growth.amount > largest.growth.amount) {
+                subject = process;
+                largest = *growth;
             }
         }
     }
-    if (!largest)
+    if (!subject)
         return;
     CLEANUP(buffer_done) struct buffer text = {0};
     screen_keep_error(sheet->screen,
                       buffer_printf(&text, "%s grew by %s, but in %s.", shown_subject(subject).text,
-                                    SIZE_TEXT(largest->growth.amount),
-                                    explanations[largest->doubt]));
+                                    SIZE_TEXT(largest.growth.amount), explanations[largest.doubt]));
     screen_print(sheet->screen, "\n");
     screen_styled(sheet->screen, STYLE_TITLE, "Growth that is no leak\n");
     say(sheet, &text);

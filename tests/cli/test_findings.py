@@ -5,7 +5,7 @@ import os
 import subprocess
 from typing import Any
 
-from support.fake_history import HOSTILE_NAMES
+from support.fake_history import HOSTILE_NAMES, smaps
 from support.made_machine import Machine
 from support.made_snapshot import SECOND, START_S
 from support.program import ProgramTest
@@ -120,14 +120,15 @@ class Findings(ProgramTest):
     def test_the_last_minutes_before_a_reboot(self) -> None:
         before, after = Machine(), Machine()
         hog = before.start(20, "hog", 0)
-        for kb in 100000, 500000, 1000000:
+        for kb in range(50000, 1000001, 50000):
             hog.anon_kb = kb
             before.sample()
         after.now_s = 100
         after.sample(2)
         before.write(self.scratch / "a.tar")
         after.write(self.scratch / "b.tar", boot_id="two", recording_ns=(START_S + 100) * SECOND)
-        (reboot,) = self.findings("a.tar", "b.tar")
+        reboot, leak = self.findings("a.tar", "b.tar")
+        self.assertIn("It ran until the reboot.", leak["text"])
         self.assertEqual((reboot["kind"], reboot["name"]), ("reboot", "hog"))
         self.assertIn("It was short of memory", reboot["text"])
         self.assertEqual([x["cause"] for x in self.report["recording"]["gaps"]], ["reboot"])
@@ -143,6 +144,19 @@ class Findings(ProgramTest):
         self.assertEqual([x["kind"] for x in self.of(machine)], ["leak"])
         self.assertEqual(sum(x.startswith("  worker x40 ") for x in self.lines), 2)
         self.assertFalse([x for x in self.lines if x.startswith("  worker  ")])
+
+    def test_growth_that_is_no_leak_is_explained(self) -> None:
+        machine = Machine()
+        runtime = machine.start(20, "runtime", 0)
+        for step in range(16):
+            runtime.anon_kb = 5000 + 2048 * step
+            lazy = b"Anonymous: %d kB\nLazyFree: %d kB\n" % (runtime.anon_kb, 2048 * step)
+            runtime.extra["smaps_rollup"] = smaps({b"[rollup]": runtime.rss_kb}) + lazy
+            machine.sample()
+        machine.write(self.scratch / "in.tar", pss="all")
+        self.assertEqual(self.findings("in.tar"), [])
+        text = " ".join(" ".join(self.lines).split())
+        self.assertRegex(text, r"runtime \(pid 20\) grew by 30.0 MiB, but in .* MADV_FREE")
 
     def test_names_use_the_width_of_the_terminal(self) -> None:
         machine = Machine()
