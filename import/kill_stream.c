@@ -11,6 +11,7 @@ struct kill_stream {
     struct import *import;
     size_t played;
     uint64_t boots;
+    uint64_t date_ns; // of the last frame
     struct listed_set listing;
     struct buffer text;
 };
@@ -87,6 +88,11 @@ static int play_report(struct import_stream *stream, uint64_t watermark_ns)
     const struct kept_report *kept = &logs->reports.items[kills->played++];
     struct frame frame = {
         .start_ns = kept->start_ns, .realtime_ns = kept->date_ns, .watermark_ns = watermark_ns};
+    // A date in whole seconds gains the fraction that the uptime tells.
+    uint64_t finer_ns = kills->date_ns ? kills->date_ns + kept->start_ns - kept[-1].start_ns : 0;
+    if (finer_ns > kept->date_ns && finer_ns - kept->date_ns < NS_PER_S)
+        frame.realtime_ns = finer_ns;
+    kills->date_ns = frame.realtime_ns;
     bool is_new_boot =
         kills->played > 1 && kept->has_uptime && kept->uptime_ns < kept[-1].uptime_ns;
     int result = spool_read(&logs->spool, &logs->spool.files.items[kept->text], &kills->text);

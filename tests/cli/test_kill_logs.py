@@ -71,6 +71,15 @@ class KernelTest(LogTest):
         report = json.loads(self.output("report", "--json", self.write(second + first), dmesg))
         self.assertEqual(kills(report, "pid", "at_s"), [(31, 0), (32, 300)])
 
+    def test_two_kills_in_one_second_keep_its_date(self) -> None:
+        log = prefixed(SYSLOG + "[  100.100000] ", oom_report(31, "hog"))
+        log += prefixed(SYSLOG + "[  100.900000] ", oom_report(32, "hog"))
+        self.assertEqual(kills(self.report(log), "date"), [("2026-03-01T10:00:00Z",)] * 2)
+
+    def test_a_line_of_any_length_costs_only_itself(self) -> None:
+        log = CHATTER + "x" * 2**24 + "\n" + prefixed(SYSLOG, oom_report(31, "hog"))
+        self.assertEqual(kills(self.report(log)), [(31, "hog")])
+
     def test_a_kill_alone_does_not_take_the_cgroup_before_it(self) -> None:
         lines = oom_report(31, "hog", "/pod") + oom_report(32, "other")[-1:]
         report = self.report(prefixed(SYSLOG, lines))
