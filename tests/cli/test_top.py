@@ -9,9 +9,10 @@ import unittest
 
 from support.fake_history import HOSTILE_NAMES, Sample, hostile_samples, named, write_history
 from support.fake_proc import write_proc
-from support.fake_snapshot import START_UNIX_S, in_cgroup, write_snapshot
+from support.fake_snapshot import in_cgroup, write_snapshot
 from support.program import ProgramTest
 from support.terminal import Terminal
+from support.timed_snapshot import DATE_S
 
 SAMPLES = 100
 KILLED_AT = 80
@@ -184,7 +185,7 @@ class TerminalTest(ShopTest):
 
     def test_a_reboot_is_a_gap(self) -> None:
         later = [Sample([named(100, "fresh")])] * 5
-        write_snapshot(self.scratch / "up.tar", later, 10, START_UNIX_S + 1200, boot_id="boot-2")
+        write_snapshot(self.scratch / "up.tar", later, 10, DATE_S + 1200, boot_id="boot-2")
         terminal = self.start("$PROCTAPE top shop.tar up.tar --at 03:18")
         terminal.wait_for("03:16:30 .* sample 100 of 105", " db", without="fresh")
         terminal.press("t")

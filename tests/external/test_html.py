@@ -21,8 +21,9 @@ from support.fake_history import (
     with_watermark,
     write_history,
 )
-from support.fake_snapshot import START_UNIX_S, in_cgroup, write_snapshot
+from support.fake_snapshot import in_cgroup, write_snapshot
 from support.program import ProgramTest
+from support.timed_snapshot import DATE_S
 
 CHROMIUM = shutil.which("chromium")
 LONG_PATH = "/opt/" + "very-long-folder-name/" * 12 + "arena.bin"
@@ -216,7 +217,7 @@ class PageTest(ProgramTest):
 
     def test_a_reboot_is_a_gap(self) -> None:
         later = [Sample([named(1, "fresh")])] * 30
-        write_snapshot(self.scratch / "up.tar", later, 10, START_UNIX_S + 600, boot_id="boot-2")
+        write_snapshot(self.scratch / "up.tar", later, 10, DATE_S + 600, boot_id="boot-2")
         self.write(map(bad_afternoon, range(30)), "up.tar")
         self.open("reboot")
         self.assertEqual(self.texts("#machine .reboot"), ["reboot, 5 min 10 s"])
