@@ -28,6 +28,7 @@ struct group {
     bool present;           // it has a process now, or cgroup files
     bool has_own_figures;   // its cgroup files were recorded
     bool pinned;            // a kill refers to it
+    uint64_t stored_ns;     // the last frame that may have changed it
     uint64_t process_count; // ever; METRIC_PROCESSES has how many at once
 
     // These are as of history_settle.

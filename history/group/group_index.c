@@ -230,6 +230,7 @@ int group_index_commit(struct history *history, uint64_t ts_ns)
         if (group->present && !present)
             subject_watched_until(&group->subject, history->last_sample_ns, history->span.samples);
         group->present = present;
+        group->stored_ns = ts_ns;
         group->is_dirty = false;
         if (result == 0)
             result = store_totals(history, group, ts_ns);

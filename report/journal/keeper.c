@@ -98,16 +98,21 @@ static void put_process(struct journal *journal, const struct process_history *p
     journal_set_text(journal, row, ROW_TEXT_ARGUMENTS, buffer_slice(&process->arguments));
 }
 
-static void put_groups_and_machine(struct journal *journal, const struct history *history)
+static void put_groups(struct journal *journal, const struct history *history, uint64_t since_ns)
 {
     for (size_t i = 0; i < history->groups.list.count; i++) {
         const struct group *group = history->groups.list.items[i];
-        struct row *row = has_row(group) ? put_subject(journal, &group->subject, true) : NULL;
-        if (row)
+        if (group->stored_ns < since_ns)
+            continue;
+        struct row *row = has_row(group)
+                              ? put_subject(journal, &group->subject, true)
+                              : idmap_find(&journal->last.rows, journal_row_id(&group->subject));
+        if (row && has_row(group))
             journal_set(journal, row, field_of_holder(row_kinds[group->subject.kind]),
                         nearest_row(group->parent));
+        else if (row)
+            journal_remove_row(journal, row);
     }
-    put_subject(journal, &history->machine.subject, true);
 }
 
 // `listed` has the processes of /proc, and is NULL for an input without samples.
@@ -127,7 +132,7 @@ static bool needs_every_process(const struct journal_keeper *keeper,
                                 const struct frame_changes *changes)
 {
     bool needs = !changes || keeper->has_events || changes->gone_count > 0 ||
-                 changes->frame->kind == FRAME_KEY;
+                 changes->cgroups.gone_count > 0 || changes->frame->kind == FRAME_KEY;
     for (size_t i = 0; !needs && i < changes->changed_count; i++)
         needs = changes->changed[i]->announce;
     return needs;
@@ -141,7 +146,8 @@ static int put_instant(struct journal_keeper *keeper, uint64_t ts_ns,
     const struct idmap *listed = changes ? changes->processes : NULL;
     bool is_whole = needs_every_process(keeper, changes);
     journal_begin(journal, ts_ns, history_realtime_ns(history, ts_ns));
-    put_groups_and_machine(journal, history);
+    put_groups(journal, history, is_whole ? 0 : journal->last.previous_ns);
+    put_subject(journal, &history->machine.subject, true);
     for (size_t i = 0; i < (is_whole ? history->processes.list.count : changes->changed_count);
          i++) {
         const struct process_history *process =
@@ -150,10 +156,9 @@ static int put_instant(struct journal_keeper *keeper, uint64_t ts_ns,
         if (process && is_there(history, process, listed))
             put_process(journal, process);
     }
-    if (is_whole || changes->cgroups.gone_count > 0) {
+    if (is_whole) {
         IDMAP_FOR_EACH (struct row, row, &journal->last.rows)
-            if (row->seen_at != journal->last.number &&
-                (is_whole || row->fields[FIELD_KIND] != ROW_PROCESS))
+            if (row->seen_at != journal->last.number)
                 journal_remove_row(journal, row);
     }
     keeper->has_events = false;
