@@ -1,6 +1,5 @@
 #include "engine/metrics.h"
 
-#include "parsers/io.h"
 #include "parsers/smaps.h"
 #include "parsers/status.h"
 

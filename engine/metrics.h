@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/macros.h"
+#include "frame/file_id.h"
 
 #include <assert.h>
 #include <stdbool.h>
@@ -31,7 +32,7 @@ enum metric_source {
     FROM_STAT,
     FROM_STATUS,
     FROM_SMAPS,
-    FROM_IO,
+    FROM_NUMBER_FILE,
     FROM_OOM_SCORE,
     FROM_OOM_SCORE_ADJ,
     FROM_DESCRIPTORS,
@@ -74,12 +75,13 @@ struct metric_info {
     const char *name; // in the trace and the exports
     enum metric_unit unit;
     enum metric_source source;
-    unsigned field;     // in the source's parser: a status_field, smaps_field or io_field
-    const char *key;    // in a cgroup's files
-    const char *v1_key; // the same for version 1
-    uint32_t perfetto;  // its number in ProcessStats or SysStats; 0 if it needs a track of its own
-    unsigned level;     // the least trace_level at which it is exported
-    unsigned of;        // only where its part of the table does not tell: use metric_subjects
+    unsigned field;      // in the source's parser: a status_field or smaps_field
+    enum file_kind file; // for FROM_NUMBER_FILE
+    const char *key;     // in that file, or in a cgroup's
+    const char *v1_key;  // the same for version 1
+    uint32_t perfetto;   // its number in ProcessStats or SysStats; 0 if it needs a track of its own
+    unsigned level;      // the least trace_level at which it is exported
+    unsigned of;         // only where its part of the table does not tell: use metric_subjects
     unsigned flags;
     const char *json_stem; // reports have peak_STEM_kb and STEM_change_kb
     const char *label;     // for people

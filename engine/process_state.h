@@ -6,7 +6,6 @@
 #include "engine/process.h"
 #include "frame/frame.h"
 #include "parsers/fdinfo.h"
-#include "parsers/io.h"
 #include "parsers/measured.h"
 #include "parsers/stat.h"
 #include "parsers/status.h"
@@ -92,8 +91,8 @@ struct process_state {
     int64_t oom_score_adj;
     int64_t oom_score;
     uint64_t fd_entries;
-    struct proc_io *io;        // NULL until one arrives
-    struct smaps_files *smaps; // NULL until one arrives
+    struct metric_values *numbers; // from number files; NULL until one arrives
+    struct smaps_files *smaps;     // NULL until one arrives
 
     // What the open frame did.
     uint64_t standing; // kinds of file that could not be read, and whose old bytes stand

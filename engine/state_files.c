@@ -1,6 +1,7 @@
 // Reduces each file to what the record keeps of it.
 #include "engine/process_state.h"
 
+#include "engine/number_files.h"
 #include "parsers/cgroup.h"
 #include "parsers/cmdline.h"
 #include "parsers/program_mark.h"
@@ -161,6 +162,17 @@ static int take_smaps(struct process_state *record, const struct manifest *manif
     return result;
 }
 
+static int take_numbers(struct process_state *record, enum file_kind kind, struct slice bytes,
+                        struct parse_error *error)
+{
+    const struct number_file *file = number_file_find(kind);
+    if (!file)
+        return 0;
+    if (!record->numbers)
+        record->numbers = calloc(1, sizeof *record->numbers);
+    return record->numbers ? number_file_take(file, bytes, record->numbers, error) : -ENOMEM;
+}
+
 static int reduce_process_file(struct process_state *record, const struct manifest *manifest,
                                enum file_kind kind, struct slice bytes, struct parse_error *error)
 {
@@ -185,15 +197,11 @@ static int reduce_process_file(struct process_state *record, const struct manife
         return oom_score_parse(bytes, &record->oom_score, error);
     case FILE_PROCESS_FIGURES:
         return state_take_figures(record, bytes, error);
-    case FILE_IO:
-        if (!record->io)
-            record->io = calloc(1, sizeof *record->io);
-        return record->io ? io_parse(bytes, record->io, error) : -ENOMEM;
     case FILE_SMAPS_ROLLUP:
     case FILE_SMAPS:
         return take_smaps(record, manifest, kind, bytes, error);
     default:
-        return 0;
+        return take_numbers(record, kind, bytes, error);
     }
 }
 
@@ -292,7 +300,7 @@ void process_state_done(void *value)
 {
     struct process_state *record = value;
     task_files_done(&record->task);
-    free(record->io);
+    free(record->numbers);
     if (record->smaps) {
         free(record->smaps->mappings.list.items);
         buffer_done(&record->smaps->mappings.paths);

@@ -23,14 +23,14 @@ static void set_ticks(struct metric_values *counters, enum metric counter, uint6
         metric_set(counters, counter, ns);
 }
 
-// Sets the rows that are fields of one file, whose sizes are in `byte_unit`.
+// Sets the rows that are fields of one file, whose sizes are in kB.
 static void set_fields(struct metric_values *counters, enum metric_source source, uint32_t present,
-                       const uint64_t *fields, uint64_t byte_unit)
+                       const uint64_t *fields)
 {
     for (enum metric metric = 0; metric < PROCESS_METRIC_COUNT; metric++) {
         const struct metric_info *info = &metric_table[metric];
         if (info->source == source && (present & BIT(info->field)))
-            set(counters, metric, fields[info->field], info->unit == UNIT_BYTES ? byte_unit : 1);
+            set(counters, metric, fields[info->field], info->unit == UNIT_BYTES ? KIB : 1);
     }
 }
 
@@ -71,7 +71,7 @@ static void set_memory(struct metric_values *counters, const struct process_stat
     const struct status_figures *status = memory_status(record);
     const struct stat_figures *stat = &record->task.stat;
     if (status) {
-        set_fields(counters, FROM_STATUS, status->present, status->values, KIB);
+        set_fields(counters, FROM_STATUS, status->present, status->values);
     } else if (file_set_has(&record->files, FILE_STATUS) && record->task.status.state) {
         return; // it has no address space; smemcap's status is only a uid
     } else if (file_set_has(&record->files, FILE_STATM) && record->statm_size_pages > 0) {
@@ -113,7 +113,16 @@ static void set_smaps(struct metric_values *counters, const struct process_state
     else if (file_set_has(&record->files, FILE_SMAPS))
         usage = &record->smaps->total;
     if (usage)
-        set_fields(counters, FROM_SMAPS, usage->present, usage->kb, KIB);
+        set_fields(counters, FROM_SMAPS, usage->present, usage->kb);
+}
+
+static void set_numbers(struct metric_values *counters, const struct process_state *record)
+{
+    for (uint64_t rest = record->numbers ? record->numbers->present : 0; rest; rest &= rest - 1) {
+        enum metric metric = (enum metric)__builtin_ctzll(rest);
+        if (file_set_has(&record->files, metric_table[metric].file))
+            metric_set(counters, metric, metric_get(record->numbers, metric));
+    }
 }
 
 static void set_descriptor_count(struct metric_values *counters, const struct process_state *record,
@@ -195,8 +204,7 @@ int state_update_counters(struct process_state *record, const struct manifest *m
     set_memory(&now, record, manifest);
     set_activity(&now, record, manifest);
     set_smaps(&now, record);
-    if (file_set_has(&record->files, FILE_IO))
-        set_fields(&now, FROM_IO, record->io->present, record->io->values, 1);
+    set_numbers(&now, record);
     set_descriptor_count(&now, record, manifest);
     if (file_set_has(&record->files, FILE_OOM_SCORE_ADJ))
         metric_set(&now, METRIC_OOM_SCORE_ADJ, record->oom_score_adj);

@@ -6,7 +6,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct slice input = fuzz_input(data, size);
-    struct proc_io io;
+    struct number_fields io;
     struct parse_error error;
     require_repeatable("io", input);
     if (CHECKED(io_parse(input, &io, &error), io, error, input) < 0)

@@ -12,9 +12,9 @@ const char *const io_keys[IO_FIELD_COUNT] = {
     [IO_CANCELLED_WRITE_BYTES] = "cancelled_write_bytes",
 };
 
-int io_parse(struct slice input, struct proc_io *out, struct parse_error *error)
+int io_parse(struct slice input, struct number_fields *out, struct parse_error *error)
 {
-    struct proc_io io = {0};
+    struct number_fields io = {0};
     struct cursor c = cursor_text(input, 0);
     struct cursor line;
     while (cursor_filled_line(&c, &line)) {

@@ -3,6 +3,7 @@
 
 #include "base/macros.h"
 #include "base/slice.h"
+#include "parsers/number_fields.h"
 #include "parsers/parse_error.h"
 
 // Running totals, which include those of children that were waited for.
@@ -19,9 +20,4 @@ enum io_field {
 
 extern const char *const io_keys[IO_FIELD_COUNT];
 
-struct proc_io {
-    uint32_t present; // a bit for each io_field
-    uint64_t values[IO_FIELD_COUNT];
-};
-
-MUST_CHECK int io_parse(struct slice input, struct proc_io *out, struct parse_error *error);
+MUST_CHECK int io_parse(struct slice input, struct number_fields *out, struct parse_error *error);

@@ -4,7 +4,6 @@
 #include "parsers/cgroup.h"
 #include "parsers/cmdline.h"
 #include "parsers/fdinfo.h"
-#include "parsers/io.h"
 #include "parsers/scalar.h"
 #include "parsers/smaps.h"
 #include "parsers/stat.h"
@@ -221,17 +220,6 @@ static int print_fdinfo(struct json *json, struct slice input, struct parse_erro
     return 0;
 }
 
-static int print_io(struct json *json, struct slice input, struct parse_error *error)
-{
-    struct proc_io io;
-    if (io_parse(input, &io, error) < 0)
-        return -EINVAL;
-    for (size_t i = 0; i < IO_FIELD_COUNT; i++)
-        if (io.present & BIT(i))
-            json_uint(json, io_keys[i], io.values[i]);
-    return 0;
-}
-
 const struct parsed_kind parsed_process_kinds[] = {
     {FILE_STAT, print_stat, NULL},
     {FILE_STATUS, print_status, NULL},
@@ -244,7 +232,6 @@ const struct parsed_kind parsed_process_kinds[] = {
     {FILE_SMAPS, print_smaps, NULL},
     {FILE_SMAPS_ROLLUP, print_smaps_rollup, NULL},
     {FILE_TIME_IN_STATE, print_time_in_state, NULL},
-    {FILE_IO, print_io, NULL},
     {FILE_FDINFO, print_fdinfo, NULL},
     {0},
 };

@@ -3,7 +3,6 @@
 #include "base/quantity.h"
 #include "engine/metrics.h"
 #include "frame/manifest.h"
-#include "parsers/io.h"
 #include "parsers/smaps.h"
 #include "parsers/status.h"
 #include "tests/support/unit.h"
@@ -19,7 +18,6 @@ static const char *const source_names[FROM_HISTORY + 1] = {
     [FROM_STAT] = "`stat`",
     [FROM_STATUS] = "`status`",
     [FROM_SMAPS] = "`smaps`",
-    [FROM_IO] = "`io`",
     [FROM_OOM_SCORE] = "`oom_score`",
     [FROM_OOM_SCORE_ADJ] = "`oom_score_adj`",
     [FROM_DESCRIPTORS] = "`fd/`",
@@ -44,7 +42,6 @@ static const char *key_of(const struct metric_info *info)
 {
     return info->source == FROM_STATUS  ? status_field_key(info->field)
            : info->source == FROM_SMAPS ? smaps_fields[info->field].key
-           : info->source == FROM_IO    ? io_keys[info->field]
                                         : info->key;
 }
 
@@ -52,8 +49,11 @@ static void print_row(struct buffer *text, const struct metric_info *info)
 {
     static const char *const units[] = {"", "ns", "count", "bytes"};
     const char *from = info->source == FROM_HISTORY ? info->label : source_names[info->source];
-    assert_non_null(from);
-    PRINT(text, "| `%s` | %s | %s", info->name, units[info->unit], from);
+    PRINT(text, "| `%s` | %s | ", info->name, units[info->unit]);
+    if (info->source == FROM_NUMBER_FILE)
+        PRINT(text, "`%s`", file_kinds[info->file].name);
+    else
+        PRINT(text, "%s", from);
     if (key_of(info))
         PRINT(text, " `%s`", key_of(info));
     if (info->v1_key)
