@@ -30,7 +30,9 @@ struct balance {
     int64_t processes;   // anon, shmem and swap, shared pages once: file pages count as available
     int64_t unexplained; // the difference, of which `outside` may name some
     int64_t outside[OUTSIDE_COUNT];
-    int64_t lazy_free; // what the machine has of it beyond what processes are known to have
+    int64_t lazy_free;   // what the machine has of it beyond what processes are known to have
+    int64_t unseen_anon; // the same for anon memory and swap; this and the next are only levels
+    int64_t swap;
 };
 
 // Starts zeroed. All are of the last boot.
@@ -38,6 +40,7 @@ struct balance_log {
     struct balance first;
     struct balance last; // the last sample with a process in it: COMMAND ends before its recording
     struct balance peak; // the machine's; with a selection, that of the chosen processes
+    bool has_every_process; // at some sample, they held all of the machine's anon memory
 };
 
 struct history;

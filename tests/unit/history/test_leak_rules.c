@@ -389,6 +389,34 @@ SCENE(a_command_that_has_ended_still_explains_the_peak)
     assert_int_equal(balance.unexplained, 0);
 }
 
+SCENE(a_process_that_outran_meminfo_still_explains_its_growth)
+{
+    struct process *batch = scene_start(stage, 10, 1, "batch", (struct memory){.anon = MIB_OF(90)});
+    stage_set_machine(stage, METRIC_MACHINE_ANON_PAGES, MIB_OF(10));
+    stage_set_used(stage, 110 * MIB);
+    stage_sample(stage);
+    scene_set_memory(batch, (struct memory){.anon = MIB_OF(200)});
+    stage_set_machine(stage, METRIC_MACHINE_ANON_PAGES, MIB_OF(200));
+    stage_set_used(stage, 300 * MIB);
+    stage_sample(stage);
+    stage_finish(stage);
+    assert_int_equal(balance_to_peak(&history->balance).processes, MIB_OF(190));
+}
+
+SCENE(so_does_one_that_died_just_after_meminfo_was_read)
+{
+    scene_start(stage, 9, 1, "init", (struct memory){.anon = MIB_OF(10)});
+    stage_set_machine(stage, METRIC_MACHINE_ANON_PAGES, MIB_OF(10));
+    stage_set_used(stage, 110 * MIB);
+    stage_sample(stage);
+    stage_set_machine(stage, METRIC_MACHINE_ANON_PAGES, MIB_OF(70));
+    stage_set_used(stage, 175 * MIB);
+    stage_sample(stage);
+    stage_finish(stage);
+    assert_int_equal(balance_to_peak(&history->balance).processes, MIB_OF(60));
+    assert_int_equal(balance_to_peak(&history->balance).unexplained, MIB_OF(5));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -415,6 +443,8 @@ int main(void)
         cmocka_unit_test(a_tool_that_grew_a_little_and_ended_is_no_leak),
         cmocka_unit_test(the_recorder_is_not_judged),
         cmocka_unit_test(a_command_that_has_ended_still_explains_the_peak),
+        cmocka_unit_test(a_process_that_outran_meminfo_still_explains_its_growth),
+        cmocka_unit_test(so_does_one_that_died_just_after_meminfo_was_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
