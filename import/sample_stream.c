@@ -4,11 +4,13 @@
 #include "import/log_samples.h"
 #include "import/sample_clock.h"
 #include "parsers/logs/pasted.h"
+#include "parsers/logs/scan.h"
 #include "parsers/smaps.h"
 
 #include <stdlib.h>
 
 #define MOST_ROWS_OF_HEAD 50 // a longer table of ps is taken to be whole
+#define COMM_BYTES 15
 #define PROBED_LINE_BYTES 1024
 
 struct sample_stream {
@@ -98,21 +100,32 @@ static int64_t gone_from_kb(const struct sample_stream *log)
     return by_size ? last->rss_kb + 1 : LISTED_NONE_GONE;
 }
 
-// smaps does not say whose it is, but its first file is the program.
+// smaps does not say whose it is. Its first file is the program, if that has code and is no
+// library: a runtime may put its own files below.
 static int give_name_of_smaps(struct import *import, int32_t pid, struct slice smaps)
 {
     struct smaps_mapping mapping;
     struct parse_error error;
-    for (size_t offset = 0; smaps_next(smaps, &offset, &mapping, &error) > 0;) {
-        struct cursor name = cursor_of(mapping.path);
-        struct cursor folder;
-        if (cursor_peek(&name) == '/' && cursor_until_last(&name, '/', &folder) &&
-            !cursor_at_end(&name))
-            return import_give(
-                import, &(struct file_id){FILE_COMM, .pid = pid},
-                (struct slice){cursor_rest(&name).data, MIN(cursor_left(&name), 15)});
+    struct slice path = {0};
+    bool has_code = false;
+    for (size_t offset = 0; !has_code && smaps_next(smaps, &offset, &mapping, &error) > 0;) {
+        if (path.size == 0 && slice_starts_with(mapping.path, SLICE("/")))
+            path = mapping.path;
+        has_code =
+            path.size > 0 && mapping.permissions[2] == 'x' && slice_equals(mapping.path, path);
     }
-    return 0;
+    if (!has_code || slice_starts_with(path, SLICE("/dev/")) ||
+        slice_starts_with(path, SLICE("/memfd:")))
+        return 0;
+    struct cursor name = cursor_at(path, path_folder(path).size);
+    struct cursor program;
+    if (scan_past(&name, " (deleted)", &program))
+        name = program;
+    if (cursor_at_end(&name) || scan_has(name, ".so") || scan_has(name, ".oat"))
+        return 0;
+    return import_give(
+        import, &(struct file_id){FILE_COMM, .pid = pid},
+        (struct slice){cursor_rest(&name).data, MIN(cursor_left(&name), COMM_BYTES)});
 }
 
 static int give_part(struct sample_stream *log, struct listed_set *listed,

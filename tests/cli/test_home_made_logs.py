@@ -201,6 +201,15 @@ class CopiesTest(SampleTest):
         self.assertRegex(text, r"\[heap\].*\+8\.0 MiB")
         self.assertIn("server", text)
 
+    def test_an_smaps_is_named_only_after_a_program(self) -> None:
+        for path, name in [
+            ("/usr/bin/a (deleted)", "a"),
+            ("/lib/libc.so.6", ""),
+            ("/memfd:jit-cache (deleted)", ""),
+        ]:
+            [process] = self.report(smaps(8).replace("/usr/bin/server", path))["processes"]
+            self.assertEqual(process["name"], name)
+
     def test_single_files_are_of_one_machine(self) -> None:
         files = [self.write(status(pid, "app", 100), f"{pid}.txt") for pid in (7, 8)]
         report = json.loads(self.output("report", "--json", *files, self.write(meminfo(9))))
