@@ -106,8 +106,9 @@ static void say_event(struct finding_writer *writer, const struct incident *inci
     struct slice cgroup = buffer_slice(&entry->victim_cgroup);
     bool is_series = incident->count > 1 && !entry->is_group_kill && kill_entry_has_name(entry);
     if (is_series)
-        finding_say(writer, "%s was %skilled %" PRIu64 " times by %s",
-                    SHOWN(process_label_name(&entry->label)), probably, incident->count, killer);
+        finding_say(writer, "%s was %skilled %s%" PRIu64 " times by %s",
+                    SHOWN(process_label_name(&entry->label)), probably,
+                    history->kills.unlisted > 0 ? "at least " : "", incident->count, killer);
     else if (kill_entry_has_name(entry))
         finding_say(writer, "%s was %skilled by %s", shown_process(&entry->label).text, probably,
                     killer);

@@ -97,35 +97,53 @@ static void show_head(const struct sheet *sheet)
     screen_print(screen, "\n");
 }
 
-// Names the kernel's figure that moved most in the same direction, if it accounts for much.
-static void show_lead(struct screen *screen, const struct balance *balance)
+// The kind of memory outside processes that accounts for much of the rest; else OUTSIDE_COUNT.
+static enum outside leading_kind(const struct balance *balance)
 {
     enum outside lead = 0;
     int64_t sign = balance->unexplained < 0 ? -1 : 1;
     for (enum outside kind = 0; kind < OUTSIDE_COUNT; kind++)
         if (sign * balance->outside[kind] > sign * balance->outside[lead])
             lead = kind;
-    int64_t change = balance->outside[lead];
-    if (balance->unexplained != 0 && sign * change > sign * balance->unexplained / 4)
-        screen_print(screen, "  %s in meminfo changed by %s.\n",
-                     metric_table[outside_metrics[lead]].name, words_for_size_change(change).text);
+    int64_t change = sign * balance->outside[lead];
+    int64_t rest = sign * balance->unexplained;
+    return change > MAX(rest / 4, (int64_t)MIB) && change < 2 * rest ? lead : OUTSIDE_COUNT;
+}
+
+static int append_balance(struct buffer *text, const struct history *history, const char *what,
+                          const struct balance *balance)
+{
+    bool is_chosen = history->manifest.selection[0]; // the rest is then other processes'
+    int result =
+        buffer_printf(text, "%s %s%s, %sprocesses explain %s",
+                      history->reboots.count > 0 ? "Since the last boot, of" : "Of", what,
+                      words_for_size_change(balance->machine).text, is_chosen ? "the chosen " : "",
+                      words_for_size_change(balance->processes).text);
+    if (result < 0 || is_chosen)
+        return result < 0 ? result : buffer_printf(text, ".");
+    int64_t rest = balance->unexplained;
+    enum outside lead = leading_kind(balance);
+    if (lead != OUTSIDE_COUNT) {
+        rest -= balance->outside[lead];
+        result = buffer_printf(text, ", and %s %s", metric_table[outside_metrics[lead]].label,
+                               words_for_size_change(balance->outside[lead]).text);
+    }
+    return result < 0
+               ? result
+               : buffer_printf(text, "; %s is unexplained.", words_for_size_change(rest).text);
+}
+
+static void say(const struct sheet *sheet, const struct buffer *text)
+{
+    screen_pad_to(sheet->screen, INDENT);
+    screen_wrapped(sheet->screen, STYLE_PLAIN, buffer_slice(text), 2 * INDENT);
 }
 
 static void show_balance(const struct sheet *sheet, const char *what, const struct balance *balance)
 {
-    bool is_chosen = sheet->history->manifest.selection[0]; // the rest is then other processes'
-    char text[256];
-    int size =
-        snprintf(text, sizeof text, "%s %s%s, %sprocesses explain %s",
-                 sheet->history->reboots.count > 0 ? "Since the last boot, of" : "Of", what,
-                 words_for_size_change(balance->machine).text, is_chosen ? "the chosen " : "",
-                 words_for_size_change(balance->processes).text);
-    snprintf(text + size, sizeof text - (size_t)size, is_chosen ? "." : "; %s is unexplained.",
-             words_for_size_change(balance->unexplained).text);
-    screen_pad_to(sheet->screen, INDENT);
-    screen_wrapped(sheet->screen, STYLE_PLAIN, slice_of(text), 2 * INDENT);
-    if (!is_chosen)
-        show_lead(sheet->screen, balance);
+    CLEANUP(buffer_done) struct buffer text = {0};
+    screen_keep_error(sheet->screen, append_balance(&text, sheet->history, what, balance));
+    say(sheet, &text);
 }
 
 // What grew and was freed again does not show between the first sample and the last.
@@ -164,12 +182,6 @@ static void show_machine_memory(const struct sheet *sheet)
         show_balance(sheet, "the peak's ", &summary->rise);
     else
         show_balance(sheet, "", &summary->balance);
-}
-
-static void say(const struct sheet *sheet, const struct buffer *text)
-{
-    screen_pad_to(sheet->screen, INDENT);
-    screen_wrapped(sheet->screen, STYLE_PLAIN, buffer_slice(text), 2 * INDENT);
 }
 
 static int append_figures(struct buffer *text, const struct kill_entry *entry)

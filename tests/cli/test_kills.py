@@ -414,7 +414,7 @@ class BareLogs(KillTest):
         lines = [kill.replace("88 (db)", f"{i} ({x})") for i, x in enumerate(names, 100)]
         self.assertEqual(len(self.of_log("\n".join(lines) + "\n")), 1024)
         self.assertEqual(self.report["recording"]["kill_count"], 1031)
-        self.assertIn("7 more kills", self.said)
+        self.assertRegex(self.said, "killed at least 1024 times.* 7 more kills")
         self.proctape("check", "log", "-b", "db:kills<=1025", status=2)
         self.proctape("check", "log", "-b", "*:kills<=1030", status=1)
 

@@ -141,7 +141,9 @@ class ReportTest(ProgramTest):
             Sample([named(1, "app", anon_kb=1024 * i)], kernel_kb=10240 * i) for i in range(1, 4)
         )["machine"]
         self.assertEqual((machine["explained_kb"], machine["unexplained_kb"]), (2048, 20480))
-        self.assertIn("SUnreclaim in meminfo changed by +20.0 MiB", self.text)
+        self.assertIn(
+            "and unreclaimable slab +20.0 MiB; 0 B is unexplained", " ".join(self.text.split())
+        )
 
     def test_a_zombie_keeps_its_name_and_figures(self) -> None:
         zombie = named(1, "job", state="Z", has_memory=False, utime_ticks=70)
