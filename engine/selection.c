@@ -1,6 +1,7 @@
 #include "engine/selection.h"
 
 #include "base/name_match.h"
+#include "parsers/cgroup_memory.h"
 #include "parsers/cursor.h"
 
 #include <stdio.h>
@@ -42,10 +43,8 @@ static bool matches_glob(struct slice glob, struct slice name, struct slice argu
 
 static bool is_under(struct slice cgroup, struct cursor top)
 {
-    cursor_last_char(&top, '/');
-    struct cursor path = cursor_of(cgroup);
-    return cgroup.size > 0 && cursor_literal(&path, cursor_rest(&top)) &&
-           (cursor_at_end(&path) || cursor_peek(&path) == '/');
+    struct slice rest;
+    return cgroup.size > 0 && cgroup_path_is_within(cgroup, cursor_rest(&top), &rest);
 }
 
 bool selection_names_task(const struct manifest *manifest, int32_t pid, int32_t ppid,

@@ -100,8 +100,9 @@ class Recordings(ProgramTest):
 
     def answers(self, selection: str) -> tuple[set[int], list[int]]:
         """Process 5 is selected, and forks 6. The stranger 8 forks 9, and is killed."""
-        chosen = FakeProcess(5, b"chosen", [b"chosen"], ppid=2)
+        chosen = FakeProcess(5, b"chosen", [b"chosen"], ppid=2, extra={"cgroup": b"0::/a/b\n"})
         stranger = replace(chosen, pid=8, name=b"other", arguments=[b"other"], ppid=1)
+        stranger.extra = {"cgroup": b"0::/ab\n"}
         kill = sends(8, 8, FROM_KERNEL), marks(8, 8)
         steps = forks(5, 6), grows(6, 1 << 20), forks(8, 9), grows(9, 9 << 20), grows(8, 90 << 20)
         frames = [
@@ -117,6 +118,7 @@ class Recordings(ProgramTest):
         return {x["pid"] for x in report["processes"]}, report["kills"]
 
     def test_a_selection_keeps_strangers_out_of_the_answers(self) -> None:
-        for selection, pids in ("pid 5", {5}), ("name cho*", {5}), ("command chosen", {5, 6}):
+        expected = {"pid 5": {5}, "name cho*": {5}, "command chosen": {5, 6}, "cgroup /a": {5, 6}}
+        for selection, pids in expected.items():
             with self.subTest(selection):
                 self.assertEqual(self.answers(selection), (pids, []))
