@@ -232,11 +232,11 @@ void frame_notes_done(struct frame_notes *notes)
     free(notes->list.items);
 }
 
-int file_tree_give(const struct file_tree *tree, const struct frame_consumer *consumer,
-                   struct frame_notes *notes)
+static int give_groups(const struct idmap *groups, const struct frame_consumer *consumer,
+                       struct frame_notes *notes)
 {
     int result = 0;
-    IDMAP_FOR_EACH (const struct idmap, group, &tree->standing) {
+    IDMAP_FOR_EACH (const struct idmap, group, groups) {
         IDMAP_FOR_EACH (const struct standing_file, file, group) {
             struct slice bytes = file->bytes.size ? buffer_slice(&file->bytes) : SLICE("");
             if (result == 0 && !file->is_note)
@@ -246,4 +246,15 @@ int file_tree_give(const struct file_tree *tree, const struct frame_consumer *co
         }
     }
     return result;
+}
+
+int file_tree_give(const struct file_tree *tree, const struct frame_consumer *consumer,
+                   struct frame_notes *notes)
+{
+    return give_groups(&tree->standing, consumer, notes);
+}
+
+int file_tree_give_pending(const struct file_tree *tree, const struct frame_consumer *consumer)
+{
+    return give_groups(&tree->pending, consumer, NULL);
 }

@@ -53,3 +53,7 @@ void frame_notes_done(struct frame_notes *notes);
 // Together they make a key frame.
 MUST_CHECK int file_tree_give(const struct file_tree *tree, const struct frame_consumer *consumer,
                               struct frame_notes *notes);
+
+// The same for the files of the frame that has not been committed.
+MUST_CHECK int file_tree_give_pending(const struct file_tree *tree,
+                                      const struct frame_consumer *consumer);

@@ -34,6 +34,9 @@ struct landmarks history_landmarks(const struct history *history)
         landmarks.has_kill = true;
         landmarks.kill_ns = time_signed(time_of(kill));
         landmarks.kill_seen_ns = time_signed(kill->ts_ns);
+        // Only its vanishing shows who the victim of a counted kill was.
+        if (kill->victim && !kill->is_certain)
+            landmarks.kill_seen_ns = time_signed(MAX(kill->ts_ns, kill->victim->gone_ns));
     }
     return landmarks;
 }

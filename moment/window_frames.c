@@ -101,28 +101,48 @@ static struct frame moved_to(struct frame frame, uint64_t ts_ns)
     return frame;
 }
 
+// Events come between samples, and need the names and values that stand when the window begins.
+// The frame that brings them follows as it is.
+static int open_before(struct window_frames *frames, const struct frame *frame, uint64_t from_ns)
+{
+    struct frame opening = moved_to(*frame, MIN(from_ns, frame->start_ns));
+    opening.number -= opening.number > 0;
+    opening.watermark_ns = MIN(opening.watermark_ns, opening.start_ns);
+    opening.note_count = 0;
+    int result = give_opening(frames, opening);
+    if (result == 0)
+        result = file_tree_give_pending(&frames->tree, &frames->next);
+    return result < 0 ? result : give_frame(frames, *frame);
+}
+
+static int open_with(struct window_frames *frames, const struct frame *frame, uint64_t from_ns)
+{
+    if (frame->kind == FRAME_EXTRA && !frames->manifest.foreign)
+        return open_before(frames, frame, from_ns);
+    int result = file_tree_commit(&frames->tree, frame);
+    if (result < 0)
+        return result;
+    // A foreign frame is not later than its events, and dates the kills in its log.
+    if (frame->kind == FRAME_EXTRA)
+        return give_opening(frames, moved_to(*frame, MAX(frame->start_ns, from_ns)));
+    return frames->has_opened ? give_held_key(frames, frame) : give_opening(frames, *frame);
+}
+
 static int hold_frame(struct window_frames *frames, const struct frame *frame, bool is_early,
                       uint64_t from_ns)
 {
     file_tree_drop_streams(&frames->tree);
-    int result = file_tree_commit(&frames->tree, frame);
-    if (result < 0)
+    if (!is_early) {
+        int result = open_with(frames, frame, from_ns);
+        frames->has_opened = frames->is_passing = true;
+        file_tree_done(&frames->tree);
         return result;
-    if (is_early) {
-        struct frame events = {.kind = frames->gave_key ? FRAME_EXTRA : FRAME_KEY,
-                               .watermark_ns = frame->watermark_ns};
-        return frames->gave_events ? give_frame(frames, moved_to(events, from_ns)) : 0;
     }
-    // Events come between samples, and need the names and values that stand when they begin. A
-    // foreign frame is not later than its events, and dates the kills in its log.
-    uint64_t opening_ns = frames->manifest.foreign ? MAX(frame->start_ns, from_ns) : from_ns;
-    if (frame->kind == FRAME_EXTRA)
-        result = give_opening(frames, moved_to(*frame, opening_ns));
-    else
-        result = frames->has_opened ? give_held_key(frames, frame) : give_opening(frames, *frame);
-    frames->has_opened = frames->is_passing = true;
-    file_tree_done(&frames->tree);
-    return result;
+    int result = file_tree_commit(&frames->tree, frame);
+    struct frame events = {.kind = frames->gave_key ? FRAME_EXTRA : FRAME_KEY,
+                           .watermark_ns = frame->watermark_ns};
+    return result == 0 && frames->gave_events ? give_frame(frames, moved_to(events, from_ns))
+                                              : result;
 }
 
 // Events are written some time after they happen, so a later frame may hold some of the window's.

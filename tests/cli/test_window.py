@@ -14,7 +14,7 @@ from support.fake_history import Sample, named, write_history
 from support.fake_proc import FakeProcess
 from support.timed_snapshot import DATE_S, NS, Recording, proc_files
 from support.fake_tracefs import line as trace_line
-from support.made_snapshot import TRACE_TEXT, Frame, write_snapshot
+from support.made_snapshot import TRACE_TEXT, Frame, of_processes, write_snapshot
 from support.program import PROCTAPE, TESTS, Line, ProgramTest
 from support.recording import add_up, by_sample, of_type, open_once_read
 
@@ -319,6 +319,18 @@ class EventsTest(WindowCase):
             lines = self.lines("-", *words, "--name=app", zone=BERLIN, input=text.encode())
             sizes = [(x["pid"], x["value"]) for x in lines if x.get("counter") == "mem.rss"]
             self.assertEqual(sizes, [(5, 102 * 1024)], words)
+
+    def test_a_window_that_opens_between_samples_has_what_stood_then(self) -> None:
+        frames = [
+            Frame(0, of_processes(named(7, "app", anon_kb=1000))),
+            Frame(5, of_processes(named(7, "app", anon_kb=2000)), kind="extra"),
+            Frame(10, of_processes(named(7, "app", anon_kb=3000))),
+        ]
+        lines = self.lines(write_snapshot(self.scratch / "run.tar", frames), "--from=2s")
+        sizes = [
+            (x["ts_ns"] // NS, x["value"]) for x in lines if x.get("counter") == "mem.rss.anon"
+        ]
+        self.assertEqual(sizes, [(1002, 1000 << 10), (1005, 2000 << 10), (1010, 3000 << 10)])
 
     def test_a_report_says_that_earlier_rss_events_are_unknown(self) -> None:
         event = "rss_stat: mm_id=5 curr=1 member=1 size=8192B"
