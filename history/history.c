@@ -2,6 +2,7 @@
 
 #include "history/amount.h"
 #include "history/group/cgroups.h"
+#include "history/group/membership.h"
 #include "history/group/restarts.h"
 #include "history/intake.h"
 #include "history/leak/judge.h"
@@ -275,6 +276,8 @@ int history_settle(struct history *history)
     settle_groups(history, &history->groups.globs);
 
     int result = restarts_settle(history);
+    for (size_t i = 0; i < history->processes.list.count && result == 0; i++)
+        result = membership_pass_on_peak(history->processes.list.items[i]);
     if (result == 0)
         result = group_index_find_repeats(&history->groups);
     for (size_t i = 0; i < history->processes.list.count && result == 0; i++)

@@ -275,6 +275,29 @@ int membership_leave(struct history *history, struct process_history *process)
     return result < 0 ? result : set_usage(history, process, &nothing);
 }
 
+static int raise_peaks(struct group *group, const struct metric_history *rss)
+{
+    int result = 0;
+    for (; group && result == 0; group = group->parent)
+        if (!group->has_own_figures)
+            result = subject_raise_peak(&group->subject, METRIC_MEMORY, rss->peak_ns, rss->peak);
+    return result;
+}
+
+int membership_pass_on_peak(const struct process_history *process)
+{
+    const struct metric_history *rss = process_metric(process, METRIC_RSS);
+    if (!metric_peaked_between_samples(rss))
+        return 0;
+    struct group *const groups[] = {process->cgroup, process->name_group, process->tree};
+    int result = 0;
+    for (size_t i = 0; i < COUNT_OF(groups) && result == 0; i++)
+        result = raise_peaks(groups[i], rss);
+    for (size_t i = 0; i < process->membership.globs.count && result == 0; i++)
+        result = raise_peaks(process->membership.globs.items[i], rss);
+    return result;
+}
+
 void membership_release(struct process_history *process)
 {
     struct group *const groups[] = {process->cgroup, process->name_group, process->tree};

@@ -121,7 +121,11 @@ static void use_pss(const struct process_history *process, const struct process 
     shmem = MIN(shmem, pss - anon);
     if (has(now, METRIC_SWAP_PSS))
         swap = MIN(swap, figure(now, METRIC_SWAP_PSS));
-    usage->parts[PART_ANON].own = anon + swap;
+    int64_t taken_since = 0;
+    if (has(now, METRIC_SMAPS_RSS))
+        taken_since = MAX(0, MIN(figure(now, METRIC_RSS) - figure(now, METRIC_SMAPS_RSS),
+                                 figure(now, METRIC_RSS_ANON) - anon));
+    usage->parts[PART_ANON].own = anon + swap + taken_since;
     usage->parts[PART_SHMEM].own = shmem;
     usage->parts[PART_FILE].own = pss - anon - shmem;
     usage->parts[PART_LAZY_FREE].own = MIN(anon, figure(now, METRIC_LAZY_FREE));

@@ -54,6 +54,20 @@ SCENE(pss_stands_in_place_of_the_estimate)
     assert_int_equal(peak_of(history, SUBJECT_NAME, "job"), MIB_OF(27));
 }
 
+SCENE(what_was_taken_since_pss_was_read_is_added)
+{
+    for (int32_t pid = 10; pid < 12; pid++) {
+        struct process *job =
+            scene_start(stage, pid, 1, "job", (struct memory){.anon = MIB_OF(50)});
+        stage_set(job, METRIC_SMAPS_RSS, 20 * MIB);
+        stage_set(job, METRIC_PSS, 10 * MIB);
+        stage_set(job, METRIC_PSS_ANON, 10 * MIB);
+    }
+    stage_sample(stage);
+    stage_finish(stage);
+    assert_int_equal(peak_of(history, SUBJECT_NAME, "job"), MIB_OF(2 * (10 + 30)));
+}
+
 SCENE(a_total_passes_neither_its_parts_nor_the_machine)
 {
     for (int32_t pid = 10; pid < 13; pid++) {
@@ -81,6 +95,18 @@ SCENE(a_peak_is_of_one_moment)
     assert_int_equal(subject_peak(&group->subject, METRIC_MEMORY), MIB_OF(19));
     assert_int_equal(subject_last(&group->subject, METRIC_MEMORY), 0);
     assert_int_equal(group->process_count, 10);
+}
+
+SCENE(a_members_peak_between_samples_is_the_least_that_its_groups_held)
+{
+    scene_start(stage, 5, 1, "shell", (struct memory){.anon = MIB_OF(1)});
+    stage_sample(stage);
+    struct process *job = scene_start(stage, 10, 5, "job", (struct memory){.anon = MIB_OF(2)});
+    stage_set(job, METRIC_RSS_WATERMARK, 40 * MIB);
+    stage_sample(stage);
+    stage_finish(stage);
+    assert_int_equal(peak_of(history, SUBJECT_TREE, "shell"), MIB_OF(40));
+    assert_int_equal(peak_of(history, SUBJECT_NAME, "job"), MIB_OF(40));
 }
 
 SCENE(a_move_between_cgroups_leaves_their_parent_as_it_was)
@@ -183,8 +209,10 @@ int main(void)
         cmocka_unit_test(forks_count_what_they_inherited_once_and_what_they_copied_each),
         cmocka_unit_test(programs_started_apart_share_only_their_files),
         cmocka_unit_test(pss_stands_in_place_of_the_estimate),
+        cmocka_unit_test(what_was_taken_since_pss_was_read_is_added),
         cmocka_unit_test(a_total_passes_neither_its_parts_nor_the_machine),
         cmocka_unit_test(a_peak_is_of_one_moment),
+        cmocka_unit_test(a_members_peak_between_samples_is_the_least_that_its_groups_held),
         cmocka_unit_test(a_move_between_cgroups_leaves_their_parent_as_it_was),
         cmocka_unit_test(a_cgroups_own_files_give_its_total_its_limit_and_its_stalls),
         cmocka_unit_test(a_service_that_is_started_again_has_restarts_but_a_pools_worker_has_none),
