@@ -48,7 +48,7 @@ static const struct {
     {0x7f, '\b', {0}},
 };
 
-bool display_wants_utf8(void)
+static bool wants_utf8(void)
 {
     static const char *const variables[] = {"LC_ALL", "LC_CTYPE", "LANG"};
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
@@ -57,6 +57,11 @@ bool display_wants_utf8(void)
             return strcasestr(locale, "UTF-8") || strcasestr(locale, "UTF8");
     }
     return false;
+}
+
+bool display_has_utf8(void)
+{
+    return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
 }
 
 // endwin is not safe in a handler. The signal's own action follows when this returns.
@@ -126,8 +131,8 @@ int display_open(struct failure *failure)
     display.keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
     if (!display.keyboard || tcgetattr(STDOUT_FILENO, &display.modes) < 0)
         return failure_set(failure, -ENOTTY, "there is no terminal to read keys from; use --batch");
-    // glibc has C.UTF-8 built in, so it is there in a static program too.
-    if (!display_wants_utf8() || !setlocale(LC_CTYPE, "C.UTF-8"))
+    // The locale that ssh brings along is often not installed.
+    if (!wants_utf8() || !setlocale(LC_CTYPE, "C.UTF-8"))
         setlocale(LC_CTYPE, "");
 
     catch_fatal_signals();
@@ -174,7 +179,7 @@ static void show_span(const struct canvas_span *span, struct slice text)
     attrset((int)display.styles[span->style]);
     if (move((int)span->line, (int)span->column) == ERR)
         return;
-    if (strcmp(nl_langinfo(CODESET), "UTF-8") == 0) {
+    if (display_has_utf8()) {
         addnstr(text.data, (int)text.size);
         return;
     }

@@ -5,12 +5,12 @@
 #include "report/top/canvas.h"
 #include "report/top/keys.h"
 
-// Whether the user's locale says UTF-8, installed or not.
-bool display_wants_utf8(void);
-
 // Draws on standard output. Keys come from the terminal even if standard input is a pipe.
 MUST_CHECK int display_open(struct failure *failure);
 void display_close(void);
+
+// Once it is open. A device without locale files has only ASCII, whatever its user asks for.
+bool display_has_utf8(void);
 
 void display_size(size_t *columns, size_t *lines);
 void display_show(const struct canvas *canvas);

@@ -115,8 +115,9 @@ static int print_screen(struct top_source *source, const struct arguments *argum
 
 static int interact(struct top_source *source)
 {
-    CLEANUP(canvas_done) struct canvas canvas = {.has_utf8 = display_wants_utf8()};
+    CLEANUP(canvas_done) struct canvas canvas = {0};
     int result = display_open(&source->failure);
+    canvas.has_utf8 = display_has_utf8();
     while (result == 0 && !source->top.wants_exit) {
         display_size(&canvas.columns, &canvas.lines);
         result = top_draw(&source->top, &canvas);

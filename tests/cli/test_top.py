@@ -190,6 +190,8 @@ class TerminalTest(ShopTest):
         terminal.wait_for("03:16:30 .* sample 100 of 105", " db", without="fresh")
         terminal.press("t")
         terminal.wait_for("03:20:00", "No samples for 3 min 30 s.*reboot", "fresh", without=" db")
+        terminal.press("l")
+        terminal.wait_for(r"(?s)reboot.*1.7\sGiB\sto\s352.5\sMiB")
 
     def test_the_terminal_is_restored_however_it_ends(self) -> None:
         program = "sh -c 'echo $$ >pid; ulimit -c 0; exec $PROCTAPE top shop.tar'"
@@ -208,6 +210,15 @@ class TerminalTest(ShopTest):
                 self.assertEqual((self.scratch / "a").read_text(), (self.scratch / "b").read_text())
                 flags = "alternate_on", "cursor_flag", "keypad_cursor_flag"
                 self.assertEqual([terminal.ask(flag) for flag in flags], ["0", "1", "0"])
+
+    def test_it_can_be_suspended(self) -> None:
+        terminal = self.start("set -m; $PROCTAPE top shop.tar; echo stopped; read -r line; fg")
+        terminal.press("C-z")
+        terminal.wait_for("^stopped", without="COMMAND")
+        terminal.press("Enter")
+        terminal.wait_for("sample 100 of")
+        terminal.press("Left")
+        terminal.wait_for("sample 99 of")
 
     def test_without_terminfo_and_without_utf8(self) -> None:
         terminal = self.start("TERM=no-such-terminal $PROCTAPE top shop.tar", LC_ALL="C")
