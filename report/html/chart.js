@@ -1,6 +1,7 @@
 // A chart of curves over the shared view, with a legend that gives their values at the cursor.
 // dygraphs draws the curves and the axes. It writes labels as HTML, so it is only given figures.
 /* global Dygraph */
+import { bars, isOneMoment } from "./bars.js";
 import { momentText, timeTicks } from "./clock.js";
 import { gapAt, gaps, indexAt, pointAt, pointsOf, report } from "./data.js";
 import { followKeys, followPointer } from "./gestures.js";
@@ -139,6 +140,7 @@ function legendItems(curves, pixelSeconds) {
 // Gives the element, which draws once it has a size, and the function that ends the chart.
 export function chart(options) {
   const { title, curves, height } = options;
+  if (isOneMoment(curves)) return bars(options);
   const [canvas, marks, selection, cursor, layer] =
     ["canvas", "marks", "selection", "cursor", "layer"]
       .map((name) => element("div", { class: name }));

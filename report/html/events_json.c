@@ -37,6 +37,7 @@ static void write_kill(struct json *json, const struct history *history,
     if (entry->cause.share.bytes > 0 && entry->cause.share.kind == METRIC_NONE) {
         json_object_open(json, "cause");
         json_label(json, &entry->cause.share.largest);
+        json_uint(json, "process_count", entry->cause.share.process_count);
         json_object_close(json);
     }
     json_array_open(json, "holders");

@@ -16,8 +16,8 @@ endif
 
 # Each module comes after those that it imports.
 page_modules = [
-  'text.js', 'data.js', 'clock.js', 'view.js', 'gestures.js', 'marks.js', 'chart.js', 'subject.js',
-  'table.js', 'tables.js', 'controls.js', 'page.js',
+  'text.js', 'data.js', 'clock.js', 'view.js', 'gestures.js', 'marks.js', 'bars.js', 'chart.js',
+  'subject.js', 'table.js', 'tables.js', 'controls.js', 'page.js',
 ]
 page_template = custom_target(
   input: [dygraphs, dygraphs_licence, 'page.html', 'page.css', page_modules],

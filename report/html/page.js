@@ -10,6 +10,10 @@ import { button, countText, durationText, element, fill, sizeText, spaced } from
 import { drawAll, listen, moveCursor, showRange, whole } from "./view.js";
 
 const OPEN_FINDINGS = 2;
+const TROUBLE_NOUNS = {
+  leak: ["suspected leak"], throttled: ["stall"], stuck: ["stuck process", "es"],
+  growth: ["large rise"],
+};
 const { recording, machine } = report;
 const isDamage = (finding) => finding.kind === "damaged";
 
@@ -20,18 +24,15 @@ function show(id, children) {
 }
 
 function verdictText() {
-  const count = (kind) => report.findings.filter((finding) => finding.kind === kind).length;
-  const phrase = (number, noun, ending) => number > 0 && countText(number, noun, ending);
-  const troubles = [
-    phrase(recording.kill_count || report.kills.length, "kill"),
-    phrase(count("restart_loop"), "restart loop"),
-    phrase(count("reboot"), "reboot"),
-    phrase(count("leak"), "suspected leak"),
-    phrase(count("throttled"), "throttled group"),
-  ].filter(Boolean);
-  if (troubles.length > 0) return troubles.join(", ");
-  if (count("no_evidence") > 0) return "This input cannot tell";
-  if (report.findings.some((finding) => !isDamage(finding))) return "No kill or leak was found";
+  const counts = new Map();
+  for (const { kind } of report.findings.filter((finding) => finding.is_trouble))
+    counts.set(kind, (counts.get(kind) || 0) + 1);
+  if (counts.has("kill")) counts.set("kill", recording.kill_count || report.kill_entry_count);
+  if (counts.size > 0)
+    return [...counts].map(([kind, count]) =>
+      countText(count, ...(TROUBLE_NOUNS[kind] || [spaced(kind)]))).join(", ");
+  if (report.findings.some((finding) => finding.kind === "no_evidence"))
+    return "This input cannot tell";
   return recording.leaks_judged ? "No sustained growth" : "Too short to judge growth";
 }
 
@@ -60,7 +61,7 @@ function momentButton(time) {
     showRange(time - half, time + half);
     moveCursor(time);
   });
-  const draw = () => fill(node, momentText(time, whole.to - whole.from));
+  const draw = () => fill(node, momentText(time, report.to_s - report.from_s || Infinity));
   listen({ draw, showCursor() {} });
   draw();
   return node;
@@ -149,7 +150,7 @@ const omitted = (count) =>
 fill(document.getElementById("verdict"), verdictText());
 fill(document.getElementById("facts"), factsText());
 show("damage", damageNotices());
-show("controls", controls());
+show("controls", report.to_s > report.from_s ? controls() : []);
 show("findings", [...findingCards(), ...omitted(report.finding_count - report.findings.length)]);
 show("machine", hasCurves(MACHINE_ID) ? [machineCard()] : []);
 show("stack", report.stacks.length > 0 ? [stackCard()] : []);

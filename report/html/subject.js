@@ -47,21 +47,31 @@ export function subjectCharts(id, height) {
   ].filter(Boolean);
 }
 
-// What reached its limit, with the victim and the process that took the memory drawn in.
+// The process that took the memory; if several of one name did, all of that name.
+function causeOf({ cause, at_s: time }) {
+  if (!cause) return undefined;
+  if (cause.process_count > 1)
+    return report.groups.find((each) => each.kind === "name" && each.name === cause.name);
+  return report.processes.find((each) =>
+    each.pid === cause.pid && each.name === cause.name && each.first_s <= time);
+}
+
+// What reached its limit, with the victim and the cause drawn in.
 export function killChart(kill, height) {
   const cgroup = report.groups.find((each) => each.kind === "cgroup" && each.name === kill.cgroup);
-  const cause = kill.cause && report.processes.find((each) =>
-    each.pid === kill.cause.pid && each.name === kill.cause.name && each.first_s <= kill.at_s);
   const whole = (report.curves[cgroup ? cgroup.id : MACHINE_ID] || [])
     .filter((curve) => curve.unit === "kb");
-  const parts = [...new Set([subjects.get(kill.victim_id), cause])].flatMap((process, i) =>
-    (process ? report.curves[process.id] : []).filter((curve) => curve.role === "memory")
-      .map((curve) => ({ ...curve, title: subjectTitle(process), color: `layer${i + 1}` })));
+  const parts = [...new Set([subjects.get(kill.victim_id), causeOf(kill)])].flatMap((part, i) =>
+    (part ? report.curves[part.id] : []).filter((curve) => curve.role === "memory")
+      .map((curve) => ({ ...curve, title: subjectTitle(part), color: `layer${i + 1}` })));
   const name = cgroup ? subjectTitle(cgroup) : "the machine";
   const curves = [...parts, ...whole.map((curve) =>
     (curve.role === "memory" ? { ...curve, title: name } : curve))];
   const concerns = (each) => each === kill || isKillOf(cgroup, each);
-  return curves.length > 0 ? [chart({ title: `memory of ${name}`, curves, height, concerns })] : [];
+  const isUnseen = !hasCurves(kill.victim_id) && kill.size_kb;
+  const peak = isUnseen && { time: kill.at_s, value: kill.size_kb };
+  const options = { title: `memory of ${name}`, curves, height, concerns, peak };
+  return curves.length > 0 ? [chart(options)] : [];
 }
 
 // Gives the element, and the function that ends its charts.

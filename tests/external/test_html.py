@@ -133,6 +133,10 @@ class PageTest(ProgramTest):
         self.assertRegex(self.texts("#machine .kill")[0], "^thumbnailer .*killed")
         self.assertIn("all memory 2 GiB", self.texts("#machine figcaption")[0])
 
+        entries = self.texts(".finding:first-of-type .entry")
+        self.assertEqual(entries[0], f"thumbnailer (pid 655) {(40200 + 4500 * 179) / 1024:.1f} MiB")
+        self.assertEqual(entries[-1], "all memory 2 GiB")
+
         self.click("#processes button", "Show all 36")
         self.each("#processes .subject", "node.click()")
         self.assert_sound()
@@ -221,10 +225,19 @@ class PageTest(ProgramTest):
         self.write(map(bad_afternoon, range(30)), "up.tar")
         self.open("reboot")
         self.assertEqual(self.texts("#machine .reboot"), ["reboot, 5 min 10 s"])
+        self.assertRegex(" ".join(self.texts(".sentence")), r"reboot.*database \(pid 288\)")
         self.browser.hover(self.place(MACHINE, 0.5))
         self.assertRegex(self.texts("#machine figcaption")[0], "^08:37:..reboot$")
         self.browser.hover(self.place(MACHINE, 0.9))
         self.assertEqual(self.texts("#machine .entry")[0], "in use 98.6 MiB")
+
+    def test_one_sample_is_drawn_as_bars(self) -> None:
+        self.write([Sample([named(n, f"p{n}", anon_kb=n * 102400, file_kb=0) for n in (1, 4)])])
+        self.open("bars")
+        self.assertEqual(self.texts("#stack strong")[:2], ["400 MiB", "100 MiB"])
+        widths = self.each("#stack .key", "node.getBoundingClientRect().width")
+        self.assertAlmostEqual(widths[0] / widths[1], 4, places=1)
+        self.assertEqual(self.texts(".plot, #range"), [])
 
     def test_a_window_keeps_its_clock(self) -> None:
         self.write(map(bad_afternoon, range(360)), "--from", "30m", "--to", "40m")
