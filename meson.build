@@ -20,6 +20,7 @@ add_project_arguments(
 root_include = include_directories('.')
 public_include = include_directories('include')
 build_program = get_option('program').disable_auto_if(meson.is_subproject()).allowed()
+build_sampler = get_option('sampler').require(host_machine.system() == 'linux').allowed()
 
 static_dirs = get_option('static_libraries')
 if static_dirs != []
@@ -46,6 +47,7 @@ else
   libzstd = dependency('libzstd', version: '>= 1.4') # ZSTD_compressStream2
 endif
 libm = cc.find_library('m', required: false)
+libfts = cc.has_function('fts_open') ? [] : cc.find_library('fts') # musl has it apart
 
 # One static library a folder. Each depends only on those before it.
 subdir('parsers')
@@ -62,13 +64,19 @@ if not build_program
 endif
 
 subdir('engine')
-subdir('sampler')
+if build_sampler
+  subdir('sampler')
+endif
 subdir('proto')
 subdir('export')
 subdir('history')
 subdir('moment')
 subdir('report')
 subdir('cli')
+if not build_sampler
+  subdir_done()
+endif
+
 subdir('packaging')
 
 if not meson.is_subproject() and static_dirs == []

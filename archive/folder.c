@@ -5,10 +5,8 @@
 #include <fcntl.h>
 #include <fts.h>
 #include <limits.h>
-#include <linux/magic.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 struct walk {
@@ -18,11 +16,18 @@ struct walk {
     struct failure first_unreadable;
 };
 
+#ifdef __linux__
+#include <linux/magic.h>
+#include <sys/vfs.h>
+
 static bool is_on(const char *path, uint32_t file_system)
 {
     struct statfs status;
     return statfs(path, &status) == 0 && (uint32_t)status.f_type == file_system;
 }
+#else
+#define is_on(path, file_system) false
+#endif
 
 // Most of a live /proc is about other things.
 static bool is_idle_part_of_proc(const FTSENT *entry)

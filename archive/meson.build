@@ -8,7 +8,7 @@ archive_sources = files(
   'ustar.c',
 )
 
-archive_deps = [base_dep, parsers_dep, libarchive, libz, libzstd]
+archive_deps = [base_dep, parsers_dep, libarchive, libz, libzstd, libfts]
 archive_dep = declare_dependency(
   link_with: static_library(
     'archive',

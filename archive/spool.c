@@ -131,7 +131,7 @@ static ssize_t read_some(void *context, void *data, size_t size)
     if (reader->offset >= spool->written) {
         memcpy(data, spool->tail.data + (reader->offset - spool->written), size);
     } else {
-        ssize_t count = TEMP_FAILURE_RETRY(pread(spool->fd, data, size, (off_t)reader->offset));
+        ssize_t count = UNINTERRUPTED(pread(spool->fd, data, size, (off_t)reader->offset));
         if (count <= 0)
             return failure_set_errno(spool->failure, count < 0 ? -errno : -EIO,
                                      "cannot read a temporary file back");

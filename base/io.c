@@ -14,7 +14,7 @@ void fd_close(int *fd)
 
 ssize_t fd_read(int fd, void *data, size_t size)
 {
-    ssize_t count = TEMP_FAILURE_RETRY(read(fd, data, size));
+    ssize_t count = UNINTERRUPTED(read(fd, data, size));
     return count < 0 ? -errno : count;
 }
 
@@ -42,7 +42,7 @@ int file_read_at(int directory, const char *path, size_t max_bytes, struct buffe
 int fd_write_all(int fd, struct slice bytes)
 {
     for (size_t done = 0; done < bytes.size;) {
-        ssize_t count = TEMP_FAILURE_RETRY(write(fd, bytes.data + done, bytes.size - done));
+        ssize_t count = UNINTERRUPTED(write(fd, bytes.data + done, bytes.size - done));
         if (count < 0)
             return -errno;
         done += (size_t)count;

@@ -3,7 +3,17 @@
 
 #include "base/buffer.h"
 
+#include <errno.h>
 #include <sys/types.h>
+
+// Makes a call that gives a count, again for as long as a signal interrupts it.
+#define UNINTERRUPTED(call)                                                                        \
+    __extension__({                                                                                \
+        ssize_t count_;                                                                            \
+        while ((count_ = (call)) < 0 && errno == EINTR) {                                          \
+        }                                                                                          \
+        count_;                                                                                    \
+    })
 
 // Closes `*fd` unless it is negative, and sets it to -1.
 void fd_close(int *fd);

@@ -7,10 +7,17 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#ifdef WITHOUT_SAMPLER
+static const struct command *const commands[] = {
+    &replay_command, &report_command,  &diff_command,
+    &check_command,  &extract_command, &parse_command,
+};
+#else
 static const struct command *const commands[] = {
     &record_command, &replay_command,  &report_command, &top_command,   &diff_command,
     &check_command,  &extract_command, &exec_command,   &parse_command,
 };
+#endif
 
 static void print_overview(FILE *out)
 {
@@ -123,7 +130,7 @@ int main(int argc, char **argv)
     // A file size limit is then an error from write. So is a closed pipe for the recorder, which
     // has a snapshot to finish; the others end by the signal, as filters do. Unlike SIG_IGN, a
     // handler is not passed on to a COMMAND.
-    if (command == &record_command)
+    if (strcmp(command->name, "record") == 0)
         signal(SIGPIPE, ignore_signal);
     signal(SIGXFSZ, ignore_signal);
     message_set_quiet(arguments_has(&arguments, "quiet"));

@@ -34,7 +34,7 @@ library_object = custom_target(
   ],
 )
 
-library_deps = [libarchive, libz, libzstd, libxxhash, libjansson]
+library_deps = [libarchive, libz, libzstd, libxxhash, libjansson, libfts]
 libproctape_static = static_library(
   'proctape', library_object,
   dependencies: library_deps, install: true,

@@ -4,6 +4,7 @@
 #include "base/io.h"
 #include "base/quantity.h"
 #include "parsers/status.h"
+#include "sampler/system_calls.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -70,7 +71,7 @@ static int read_one_piece(int fd, size_t max_bytes, struct buffer *bytes)
         int result = buffer_reserve(bytes, room);
         if (result < 0)
             return result;
-        ssize_t count = TEMP_FAILURE_RETRY(pread(fd, bytes->data, bytes->capacity, 0));
+        ssize_t count = UNINTERRUPTED(pread(fd, bytes->data, bytes->capacity, 0));
         if (count < 0)
             return -errno;
         if ((size_t)count > max_bytes)
@@ -88,8 +89,8 @@ static int read_to_end(int fd, size_t max_bytes, struct buffer *bytes)
         int result = buffer_reserve(bytes, USUAL_FILE_BYTES);
         if (result < 0)
             return result;
-        ssize_t count = TEMP_FAILURE_RETRY(pread(
-            fd, bytes->data + bytes->size, bytes->capacity - bytes->size, (off_t)bytes->size));
+        ssize_t count = UNINTERRUPTED(pread(fd, bytes->data + bytes->size,
+                                            bytes->capacity - bytes->size, (off_t)bytes->size));
         if (count <= 0)
             return count < 0 ? -errno : 0;
         bytes->size += (size_t)count;
@@ -166,16 +167,16 @@ bool numbers_contain(const struct numbers *sorted, int32_t number)
 int proc_root_list_range(const struct proc_root *root, int32_t first, int32_t last,
                          struct numbers *pids)
 {
-    _Alignas(struct dirent64) char entries[512];
+    _Alignas(struct dirent) char entries[512];
     pids->count = 0;
     if (lseek(root->fd, (off_t)FIRST_PROCESS_POSITION + first, SEEK_SET) < 0)
         return -errno;
     for (int32_t pid = 0; pid < last;) {
-        ssize_t size = getdents64(root->fd, entries, sizeof entries);
+        ssize_t size = folder_read_entries(root->fd, entries, sizeof entries);
         if (size <= 0)
             return size < 0 ? -errno : 0;
         for (ssize_t at = 0; at < size;) {
-            const struct dirent64 *entry = (const void *)(entries + at);
+            const struct dirent *entry = (const void *)(entries + at);
             at += entry->d_reclen;
             if (parse_number(entry->d_name, &pid) && pid >= first && pid <= last &&
                 LIST_PUSH(pids, pid) < 0)

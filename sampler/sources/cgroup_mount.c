@@ -6,6 +6,7 @@
 #include "parsers/cgroup.h"
 #include "parsers/cgroup_memory.h"
 #include "parsers/cursor.h"
+#include "sampler/system_calls.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -46,12 +47,12 @@ int cgroup_mount_list(const struct cgroup_mount *mount, const char *folder,
     int fd = openat(mount->fd, cgroup_folder_relative(folder), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (fd < 0)
         return -errno;
-    _Alignas(struct dirent64) char entries[4096];
-    for (ssize_t size; (size = getdents64(fd, entries, sizeof entries)) != 0;) {
+    _Alignas(struct dirent) char entries[4096];
+    for (ssize_t size; (size = folder_read_entries(fd, entries, sizeof entries)) != 0;) {
         if (size < 0)
             return -errno;
         for (ssize_t at = 0; at < size;) {
-            const struct dirent64 *entry = (const void *)(entries + at);
+            const struct dirent *entry = (const void *)(entries + at);
             at += entry->d_reclen;
             bool is_child = (entry->d_type == DT_DIR || entry->d_type == DT_UNKNOWN) &&
                             strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;

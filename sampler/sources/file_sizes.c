@@ -4,6 +4,7 @@
 #include "base/io.h"
 #include "parsers/measured.h"
 #include "sampler/sources/mount_table.h"
+#include "sampler/system_calls.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -5,6 +5,7 @@
 #include "archive/decompressor.h"
 #include "archive/unpacker.h"
 #include "archive/ustar.h"
+#include "base/io.h"
 #include "snapshot/format/layout.h"
 
 #include <stdlib.h>
@@ -41,7 +42,7 @@ struct probe {
 static ssize_t read_on(void *context, void *data, size_t size)
 {
     struct search *search = context;
-    ssize_t count = TEMP_FAILURE_RETRY(pread(search->file.fd, data, size, (off_t)search->offset));
+    ssize_t count = UNINTERRUPTED(pread(search->file.fd, data, size, (off_t)search->offset));
     if (count < 0)
         return -errno;
     search->offset += (uint64_t)count;

@@ -110,7 +110,7 @@ static int drop_old_bytes(struct snapshot_file *file)
 static int write_what_fits(struct snapshot_file *file, struct slice *bytes)
 {
     while (bytes->size > 0) {
-        ssize_t count = TEMP_FAILURE_RETRY(write(file->fd, bytes->data, bytes->size));
+        ssize_t count = UNINTERRUPTED(write(file->fd, bytes->data, bytes->size));
         if (count < 0) {
             file->backlog_error = -errno;
             return file->waits_for_room && is_out_of_room(-errno) ? 0 : -errno;
