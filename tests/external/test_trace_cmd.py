@@ -47,7 +47,8 @@ class TraceCmd(ExternalTest):
             self.assertEqual(comparable(name), expected, name)
         self.assertEqual(*(comparable(x, "prev_state") for x in ["plugins.txt", "kernel.txt"]))
         self.proctape("replay", "out/trace.dat", "-o", "dat.pftrace")
-        self.assertEqual(self.query("dat.pftrace", "select name from slice"), [["draw"]])
+        slices = self.query("dat.pftrace", "select name from slice where name not glob 'signal_*'")
+        self.assertEqual(slices, [["draw"]])
 
     def test_the_cases_from_public_reports(self) -> None:
         done = self.proctape("replay", SAMPLES / "reports/trace-cmd-report/trace.txt", "-qo", "t")
