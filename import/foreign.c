@@ -1,6 +1,7 @@
 #include "import/foreign.h"
 
 #include "base/input_limits.h"
+#include "import/archived_traces.h"
 #include "import/cgroup_trees.h"
 #include "import/formats.h"
 #include "import/kill_logs.h"
@@ -173,7 +174,7 @@ static int open_streams(struct foreign *foreign, const struct opened_input *inpu
     for (size_t i = 0; i < foreign->count && result == 0; i++)
         if (foreign->bare[i].file)
             result = open_bare(foreign, &foreign->bare[i]);
-        else if (!is_of_use(foreign, &inputs[i]))
+        else if (inputs[i].has_unpacked_trace || !is_of_use(foreign, &inputs[i]))
             result = open_last_resorts(foreign, &inputs[i], &foreign->bare[i]);
     streams_sort(&foreign->feeds);
     if (result == 0 && import->kill_logs)
@@ -195,13 +196,14 @@ static int check_inputs(const struct foreign *foreign, const struct opened_input
         if (format)
             return failure_set(foreign->import.reading->failure, -EINVAL, "%s is %s with no events",
                                inputs[i].name, format->name);
-        return failure_set(foreign->import.reading->failure, -EINVAL,
-                           "%s holds no snapshot, no /proc files and no ftrace events (a text "
-                           "trace inside it must be called trace, *trace.txt or *.trace, a log "
-                           "dmesg*, messages* or the like, or in an archive *.log or *.txt, and "
-                           "archives inside it are "
-                           "not opened)",
-                           inputs[i].name);
+        return failure_set(
+            foreign->import.reading->failure, -EINVAL,
+            "%s holds no snapshot, no /proc files and no ftrace events (a text "
+            "trace inside it must be called trace, *trace.txt or *.trace, a log "
+            "dmesg*, messages* or the like, or in an archive *.log or *.txt, a saved "
+            "trace in an archive *.dat, *.html or *.json, and archives inside it "
+            "are not opened)",
+            inputs[i].name);
     }
     return 0;
 }
@@ -282,6 +284,8 @@ int foreign_play(const struct read_context *reading, struct spool *spool,
     for (size_t i = 0; i < count && result == 0; i++)
         if (inputs[i].kind == INPUT_BARE)
             result = probe(import, spool, &inputs[i], &foreign->bare[i]);
+        else
+            result = archived_trace_unpack(import, spool, &inputs[i]);
     if (result == 0)
         result = tree_index_take(&import->tree_index, reading, spool, inputs, count);
     if (result == 0)

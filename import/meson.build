@@ -1,4 +1,5 @@
 import_sources = files(
+  'archived_traces.c',
   'cgroup_trees.c',
   'classify.c',
   'dates.c',

@@ -39,11 +39,15 @@ static enum packing packing(struct slice path)
                                                                            : PACKING_UNPACK;
 }
 
-// A log that somebody has zipped to attach it.
+// A log or a saved trace that somebody has zipped to attach it.
 static bool is_last_resort(struct slice path)
 {
-    return slice_ends_with(path, SLICE(".log")) || slice_ends_with(path, SLICE(".txt")) ||
-           slice_ends_with(path, SLICE(".out"));
+    static const char *const endings[] = {".log",  ".txt",    ".out",    ".dat",     ".html",
+                                          ".json", ".atrace", ".ctrace", ".systrace"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (slice_ends_with(path, slice_of(endings[i])))
+            return true;
+    return false;
 }
 
 const struct gather_rules wanted_files = {max_bytes, oversize, packing, is_last_resort};

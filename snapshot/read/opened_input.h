@@ -38,6 +38,7 @@ struct opened_input {
     enum input_kind kind;
     struct manifest_entry *opening; // of an INPUT_SNAPSHOT
     struct spool_range files;       // of an INPUT_SPOOLED
+    bool has_unpacked_trace;        // among those is what one of its members held
     int damage; // the error that ended it early, perhaps ERROR_CUT; what came before is of use
 };
 

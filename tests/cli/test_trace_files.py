@@ -7,6 +7,7 @@ import subprocess
 import zlib
 from typing import Any
 
+from support.archives import tar_of, zip_of
 from support.ftrace_checks import as_in_text, events
 from support.program import TESTS, Line, ProgramTest
 from support.trace_files import TraceDat, old_systrace_page, systrace_page
@@ -122,6 +123,34 @@ class TraceCmd(TraceFileTest):
         self.assert_refused(packed.replace(b"zlib", b"lzma"), "compressed with lzma")
         latency = self.dat.version_6().replace(b"flyrecord", b"latency  ")
         self.assert_refused(latency, "latency tracer")
+
+
+class Packed(TraceFileTest):
+    JSON = json.dumps({"traceEvents": [], "systemTraceEvents": GROWTH.decode()}).encode()
+
+    def test_an_archive_gives_what_its_trace_does(self) -> None:
+        for name, content in [
+            ("out/trace.dat", TraceDat.of_tracefs(PAGES).version_6()),
+            ("a.html", systrace_page(GROWTH)),
+            ("a.json", self.JSON),
+            ("a.trace", b"TRACE:\n" + zlib.compress(GROWTH)),
+        ]:
+            expected = self.lines_of(content)
+            self.assertTrue(events(expected, "rss_stat"))
+            members = [("README.txt", b"See"), (name, content), ("z.json", b"{}")]
+            for archive in tar_of(members), zip_of(members):
+                self.assertEqual(self.lines_of(archive), expected, name)
+
+    def test_a_log_beside_it_is_read_and_other_traces_are_named(self) -> None:
+        kill = b"[  100.000300] Out of memory: Killed process 31 (hog) total-vm:9kB\n"
+        members = [("a.json", b'{"traceEvents":[]}'), ("b.json", self.JSON), ("c.json", self.JSON)]
+        (self.scratch / "input").write_bytes(tar_of([*members, ("oom.log", kill)]))
+        for window in [], ["--to=kill"]:
+            done = self.proctape("report", "--json", "input", *window)
+            report = json.loads(done.stdout)
+            self.assertEqual([x["pid"] for x in report["kills"] + report["processes"]], [31, 702])
+        warnings = self.proctape("report", "input").stderr
+        self.assertRegex(warnings, rb"a.json is .* no ftrace text.*\n.*c.json is not read")
 
 
 class Android(TraceFileTest):
