@@ -279,6 +279,7 @@ int foreign_play(const struct read_context *reading, struct spool *spool,
     struct import *import = &foreign->import;
     import->reading = reading;
     import->spool = spool;
+    import->inputs = inputs;
     import->last_root_ns = NEVER_NS;
     int result = 0;
     for (size_t i = 0; i < count && result == 0; i++)

@@ -44,9 +44,8 @@ static const struct import_format formats[] = {
      .advice = "convert it with: tr '\\r' '\\n'"},
 
     {"an ftrace text trace", text_looks_like_trace, .open = text_stream_open},
-    {"a log with kills", kill_log_probe, .open = kill_log_open},
-    {"a system's log", is_system_log, .open = kill_log_open},
     {"a log of ps, top or pidstat", sample_log_has_table, .open = sample_stream_open},
+    {"a system's log", is_system_log, .open = kill_log_open},
     {"a copy of status, meminfo or smaps", sample_log_has_copy, .open = sample_stream_open},
     // A kill may come anywhere in a log, whatever its start looks like.
     {"a log", is_anything, .open = kill_log_open},
@@ -62,6 +61,11 @@ const struct import_format *import_format_of(struct slice head)
 
 int import_refuse_unknown(const struct import *import, const struct import_file *file)
 {
+    if (sample_log_has_sizeless_table(import_file_head(file)))
+        return failure_set(import->reading->failure, -EINVAL,
+                           "%s was taken for a table of processes, but has no row with an RSS or "
+                           "a VSZ; log 'ps aux', 'top -b' or 'pidstat -r'",
+                           file->name.data);
     return failure_set(import->reading->failure, -EINVAL,
                        "%s is not a snapshot, a zip, a tar, a trace or a log that proctape knows, "
                        "or its start is damaged. It was taken for %s, and has no kill report, no "

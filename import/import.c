@@ -18,7 +18,7 @@ int import_use_clock(struct import *import, enum import_clock clock, const char 
         return 0;
     return failure_set(import->reading->failure, -EINVAL,
                        "cannot put the samples in order: %s has dates, and %s has none; give them "
-                       "apart",
+                       "apart, or with dates, as date and dmesg -T print them",
                        clock == CLOCK_OF_DATES ? input : import->clock_input,
                        clock == CLOCK_OF_DATES ? import->clock_input : input);
 }

@@ -17,6 +17,7 @@ enum import_clock {
 struct import {
     const struct read_context *reading;
     const struct spool *spool;
+    struct opened_input *inputs;
     struct tree_index tree_index;
     struct manifest manifest;
     struct buffer bytes; // for whichever file is being read

@@ -4,16 +4,11 @@
 
 #include <stdlib.h>
 
-static int open_member(struct import *import, struct import_file *file,
-                       const struct spooled *spooled)
+static int open_member(struct import *import, struct import_file *file)
 {
     struct member member = {0};
-    file->is_member = true;
-    file->date_s = spooled->date_s;
-    file->reader = spool_reader_of(import->spool, spooled);
-    int result = buffer_printf(&file->name, ": %s", spooled->path);
-    if (result == 0)
-        result = unpacker_open(spool_reader_source(&file->reader), file->name.data,
+    file->reader = spool_reader_of(import->spool, file->member);
+    int result = unpacker_open(spool_reader_source(&file->reader), file->name.data,
                                import->reading->failure, &file->unpacker);
     if (result == 0)
         result = unpacker_next(file->unpacker, &member);
@@ -21,19 +16,10 @@ static int open_member(struct import *import, struct import_file *file,
     return MIN(result, 0);
 }
 
-int import_file_open(struct import *import, const struct opened_input *input,
-                     const struct spooled *member, struct import_file **out)
+static int read_head(struct import *import, struct import_file *file)
 {
-    struct import_file *file = calloc(1, sizeof *file);
-    if (!file)
-        return -ENOMEM;
-    *out = file;
-    file->input = input;
-    file->date_s = input->date_s;
-    file->unpacker = member ? NULL : input->unpacker;
-    int result = buffer_printf(&file->name, "%s", input->name);
-    if (result == 0 && member)
-        result = open_member(import, file, member);
+    file->unpacker = file->is_member ? NULL : file->input->unpacker;
+    int result = file->is_member ? open_member(import, file) : 0;
     while (result == 0 && !file->ended && file->head.size < IMPORT_HEAD_BYTES) {
         struct slice block;
         file->head_error = unpacker_block(file->unpacker, &block);
@@ -46,6 +32,56 @@ int import_file_open(struct import *import, const struct opened_input *input,
     return import_file_explain(import, file, result);
 }
 
+int import_file_open(struct import *import, const struct opened_input *input,
+                     const struct spooled *member, struct import_file **out)
+{
+    struct import_file *file = calloc(1, sizeof *file);
+    if (!file)
+        return -ENOMEM;
+    *out = file;
+    file->input = input;
+    file->member = member;
+    file->is_member = member != NULL;
+    file->date_s = member ? member->date_s : input->date_s;
+    file->copy = SPOOL_INIT(import->reading->failure);
+    int result = buffer_printf(&file->name, "%s", input->name);
+    if (result == 0 && member)
+        result = buffer_printf(&file->name, ": %s", member->path);
+    return result < 0 ? result : read_head(import, file);
+}
+
+int import_file_allow_rewind(struct import *import, struct import_file *file)
+{
+    if (file->ended || file->is_member || file->input->is_regular)
+        return 0;
+    int result = spool_add(&file->copy, SLICE(""), &(struct member){.path = SLICE("pipe")});
+    for (struct slice block; result == 0; result = spool_append(&file->copy, block)) {
+        file->head_error = unpacker_block(file->unpacker, &block);
+        if (file->head_error < 0 || block.size == 0)
+            break;
+    }
+    file->is_copied = result == 0;
+    return result < 0 ? result : import_file_rewind(import, file);
+}
+
+int import_file_rewind(struct import *import, struct import_file *file)
+{
+    file->head_used = 0;
+    if (file->is_copied)
+        file->reader = spool_reader_of(&file->copy, file->copy.files.items);
+    if (file->is_copied || file->ended)
+        return 0;
+    file->head.size = 0;
+    int result = 0;
+    if (file->is_member) {
+        unpacker_close(&file->unpacker);
+    } else {
+        struct opened_input *input = &import->inputs[file->input - import->inputs];
+        result = opened_input_go_to(input, input->base);
+    }
+    return result < 0 ? result : read_head(import, file);
+}
+
 void import_file_close(struct import_file **file)
 {
     if (!*file)
@@ -54,6 +90,8 @@ void import_file_close(struct import_file **file)
         unpacker_close(&(*file)->unpacker);
     buffer_done(&(*file)->name);
     buffer_done(&(*file)->head);
+    spool_done(&(*file)->copy);
+    buffer_done(&(*file)->copied_block);
     free(*file);
     *file = NULL;
 }
@@ -65,6 +103,12 @@ int import_file_block(struct import_file *file, struct slice *block)
         *block = buffer_slice(&file->head);
         file->head_used = file->head.size;
         return 0;
+    }
+    if (file->is_copied) {
+        file->copied_block.size = 0;
+        int result = spool_reader_take(&file->reader, IMPORT_HEAD_BYTES, &file->copied_block);
+        *block = buffer_slice(&file->copied_block);
+        return result < 0 || block->size > 0 ? result : file->head_error;
     }
     return file->ended ? file->head_error : unpacker_block(file->unpacker, block);
 }

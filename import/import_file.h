@@ -16,6 +16,12 @@ struct import_file {
     bool ended;
     struct unpacker *unpacker;
     struct spool_reader reader;
+    const struct spooled *member;
+
+    // What follows the head, of a pipe that is read twice. `head_error` then ends that.
+    bool is_copied;
+    struct spool copy;
+    struct buffer copied_block;
 };
 
 // `member` is NULL for an input that is no archive. Sets `*out` once there is something to free.
@@ -25,6 +31,12 @@ MUST_CHECK int import_file_open(struct import *import, const struct opened_input
 
 // Frees `*file` unless it is NULL, and sets it to NULL.
 void import_file_close(struct import_file **file);
+
+// Before any block is taken: lets the file be read again. A pipe is copied to a temporary file.
+MUST_CHECK int import_file_allow_rewind(struct import *import, struct import_file *file);
+
+// After that, and after blocks only.
+MUST_CHECK int import_file_rewind(struct import *import, struct import_file *file);
 
 // Its size does not depend on how the bytes arrived.
 static inline struct slice import_file_head(const struct import_file *file)

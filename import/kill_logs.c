@@ -1,6 +1,7 @@
 #include "import/kill_logs.h"
 
 #include "base/input_limits.h"
+#include "base/quantity.h"
 #include "import/dates.h"
 #include "import/formats.h"
 #include "import/listed.h"
@@ -34,6 +35,10 @@ struct search {
     size_t lines_to_parse;
     size_t reports;
     size_t cut_reports;
+    size_t hints; // lines that speak of a kill
+    bool has_panic;
+    bool has_long_report;
+    const struct table_columns *columns; // of a log that has tables; else NULL
     struct buffer clean;
     bool is_wrapped;                       // `clean` holds the start of a line
     uint8_t clue_at[1 << CLUE_TABLE_BITS]; // for a hash, a bit for each offset in a clue
@@ -102,6 +107,8 @@ static int keep(struct search *search, struct slice text)
         return failure_set(search->import->reading->failure, -E2BIG,
                            "%s: there are more than the limit of %d reports of kills",
                            search->file->name.data, LIMIT_KILL_REPORTS);
+    if (logs->reports.count == 0)
+        logs->first_name = search->file->input->name;
     search->reports++;
     search->cut_reports += !has_victim && !report.is_spared;
     learn_page_size(logs, &report);
@@ -135,11 +142,24 @@ static int end_report(struct search *search, struct lane *lane)
     return result;
 }
 
+// A command line may hold any words, as that of a grep for kills does.
+static bool is_table_row(const struct search *search, struct cursor text)
+{
+    struct process_row row;
+    struct log_time time;
+    return search->columns && (table_lone_row_parse(text, &row) ||
+                               table_row_parse(text, search->columns, &row, &time));
+}
+
 static int take_line(struct search *search, struct cursor text)
 {
     struct kill_line line;
+    search->hints += kill_line_is_hinted(text) && !is_table_row(search, text);
     if (!kill_line_parse(text, &line))
         return 0;
+    if (line.log.origin != ORIGIN_KERNEL && is_table_row(search, text))
+        return 0;
+    search->has_panic |= line.kind == KILL_LINE_PANIC;
     struct lane *lane = &search->lanes[kill_line_is_of_oom_report(line.kind)];
     enum line_role role = kill_splitter_place(&lane->splitter, &line);
     if (role == LINE_IGNORED)
@@ -150,7 +170,9 @@ static int take_line(struct search *search, struct cursor text)
     int result = role == LINE_BEGINS ? end_report(search, lane) : 0;
     // Half of the room is for what comes after the table.
     size_t room = LIMIT_KILL_REPORT_BYTES / (line.kind < KILL_LINE_SUMMARY ? 2 : 1);
-    if (result < 0 || lane->text.size + cursor_left(&text) >= room)
+    bool fits = lane->text.size + cursor_left(&text) < room;
+    search->has_long_report |= !fits;
+    if (result < 0 || !fits)
         return result;
     result = buffer_append(&lane->text, cursor_rest(&text));
     return result < 0 ? result : buffer_append(&lane->text, SLICE("\n"));
@@ -212,6 +234,8 @@ static int search_file(struct search *search, struct import_file *file)
     buffer_done(&reader.joined);
     for (size_t i = 0; i < COUNT_OF(search->lanes) && result == 0; i++)
         result = end_report(search, &search->lanes[i]);
+    if (search->columns && (damage == ERROR_CUT || damage == -EBADMSG) && search->reports == 0)
+        return result; // the reader of its tables meets it too
     damage = import_file_explain(search->import, file, damage);
     if (damage != -EBADMSG || (search->reports == 0 && !file->is_member))
         return result < 0 ? result : damage;
@@ -229,6 +253,20 @@ static int tell_outcome(const struct search *search)
                           "further on in the log for \"Killed process\"",
                           file->name.data, search->cut_reports,
                           search->cut_reports == 1 ? "is" : "are");
+    if (search->has_long_report)
+        read_context_warn(reading,
+                          "%s: a report is too long for the limit of %s, and some of its lines "
+                          "are left out",
+                          file->name.data, quantity_format_size(LIMIT_KILL_REPORT_BYTES).text);
+    if (search->has_panic)
+        read_context_warn(reading, "%s: the kernel panicked for want of memory", file->name.data);
+    if (search->hints > 0 && search->reports == 0)
+        read_context_warn(reading,
+                          "%s: %zu of its lines speak%s of a kill, but cannot be read as the "
+                          "killer's own; give the kernel's log, as 'journalctl -k' prints it",
+                          file->name.data, search->hints, search->hints == 1 ? "s" : "");
+    if (search->columns)
+        return 0;
     bool is_log = search->reports > 0 || looks_like_log(import_file_head(file));
     search->logs->has_log |= is_log;
     if (search->reports > 0 || file->is_member)
@@ -243,24 +281,23 @@ static int tell_outcome(const struct search *search)
     return 0;
 }
 
-int kill_log_open(struct import *import, struct import_file **file, struct import_stream **out)
+int kill_log_search(struct import *import, struct import_file *file,
+                    const struct table_columns *columns)
 {
-    (void)out;
-    if (!import->kill_logs && (import->kill_logs = calloc(1, sizeof *import->kill_logs))) {
+    if (!import->kill_logs && (import->kill_logs = calloc(1, sizeof *import->kill_logs)))
         import->kill_logs->spool = SPOOL_INIT(import->reading->failure);
-        import->kill_logs->first_name = (*file)->input->name;
-    }
     struct search *search = import->kill_logs ? calloc(1, sizeof *search) : NULL;
     if (!search)
         return -ENOMEM;
     search->import = import;
     search->logs = import->kill_logs;
-    search->file = *file;
+    search->file = file;
+    search->columns = columns;
     search->lines_to_parse = LINES_AFTER_PART; // it may start inside a table
     search->logs->log_count++;
-    search->logs->has_bare_log |= !(*file)->is_member;
+    search->logs->has_bare_log |= !file->is_member && !columns;
     index_clues(search);
-    int result = search_file(search, *file);
+    int result = search_file(search, file);
     if (result == 0)
         result = tell_outcome(search);
     for (size_t i = 0; i < COUNT_OF(search->lanes); i++)
@@ -270,17 +307,10 @@ int kill_log_open(struct import *import, struct import_file **file, struct impor
     return result;
 }
 
-bool kill_log_probe(struct slice head)
+int kill_log_open(struct import *import, struct import_file **file, struct import_stream **out)
 {
-    struct kill_splitter splitter = {0};
-    struct cursor lines = cursor_of(head);
-    for (struct cursor text; cursor_line(&lines, &text);) {
-        struct kill_line line;
-        if (kill_splitter_take(&splitter, cursor_rest(&text), &line) != LINE_IGNORED &&
-            (line.kind == KILL_LINE_INVOKED || line.kind >= KILL_LINE_SUMMARY))
-            return true;
-    }
-    return false;
+    (void)out;
+    return kill_log_search(import, *file, NULL);
 }
 
 void kill_logs_free(struct kill_logs *logs)

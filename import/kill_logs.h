@@ -5,6 +5,7 @@
 #include "import/import_file.h"
 #include "import/import_stream.h"
 #include "parsers/logs/kill_report.h"
+#include "parsers/logs/table_rows.h"
 
 struct kept_report {
     size_t text; // in the spool; also its place in the order of reading
@@ -33,13 +34,15 @@ struct kill_logs {
     bool page_is_guessed;
 };
 
-// Whether the start of a file tells of a kill.
-bool kill_log_probe(struct slice head);
-
 // Searches the file to its end, and adds to `import->kill_logs`. Fails if it is an input of its own
 // and no log at all.
 MUST_CHECK int kill_log_open(struct import *import, struct import_file **file,
                              struct import_stream **out);
+
+// The same, but with `columns` the file is a log of samples, and need not tell of a kill. They are
+// those of its tables, whose rows are passed over, or zeroed.
+MUST_CHECK int kill_log_search(struct import *import, struct import_file *file,
+                               const struct table_columns *columns);
 
 void kill_logs_free(struct kill_logs *logs);
 

@@ -231,15 +231,12 @@ static int take_line(struct log_samples *samples, const struct sample_line *line
     }
 }
 
-static void tell_of_kill(struct log_samples *samples, struct cursor text)
+// A short line of syslog or dmesg -T could pass for a date with a label.
+static bool is_kernels_line(struct cursor text)
 {
-    if (samples->has_told_of_kill || !scan_has(text, "Killed process "))
-        return;
-    samples->has_told_of_kill = true;
-    read_context_warn(samples->import->reading,
-                      "%s is read as a log of samples, but also tells of a kill; to read that, "
-                      "give the kernel's lines as an input of their own",
-                      samples->lines.file->name.data);
+    struct slice line = scan_trimmed(text);
+    return scan_has(text, " kernel:") ||
+           (slice_starts_with(line, SLICE("[")) && !slice_ends_with(line, SLICE("]")));
 }
 
 // pidstat has rows of other kinds between those that matter.
@@ -286,12 +283,12 @@ static int read_line(struct log_samples *samples)
         text = cursor_of(
             (struct slice){samples->clean.data, terminal_line_clean(raw, samples->clean.data)});
         sample_line_parse(&samples->scanner, text, &samples->line);
+        if (samples->has_kills && samples->line.kind == SAMPLE_LINE_TIME && is_kernels_line(text))
+            samples->line.kind = SAMPLE_LINE_OTHER;
         count_bad_rows(samples, text);
         bool is_last = samples->lines.last_is_cut;
         samples->sample.is_cut |= is_last && samples->has_sample;
-        if (samples->line.kind == SAMPLE_LINE_OTHER)
-            tell_of_kill(samples, text);
-        else if (!is_last || !may_be_cut(samples, text))
+        if (samples->line.kind != SAMPLE_LINE_OTHER && (!is_last || !may_be_cut(samples, text)))
             return 1;
     }
     samples->sample.is_cut |= samples->damage < 0;

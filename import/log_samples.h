@@ -29,9 +29,10 @@ struct log_sample {
     bool is_cut;         // the log ends inside it
 };
 
-// Starts zeroed, but for `import` and `lines.file`.
+// Starts zeroed, but for `import`, `has_kills` and `lines.file`.
 struct log_samples {
     struct import *import;
+    bool has_kills; // and so lines of a system's log
     struct line_reader lines;
     struct cursor block;
     struct sample_scanner scanner;
@@ -50,7 +51,6 @@ struct log_samples {
     struct sample_part copy;
     bool copy_has_size;
     bool has_rss;
-    bool has_told_of_kill;
     bool is_in_table;
     size_t unread_lines; // since its last row
     size_t bad_rows;     // such lines that another row followed

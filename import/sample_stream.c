@@ -1,10 +1,12 @@
 #include "import/sample_stream.h"
 
+#include "import/kill_logs.h"
 #include "import/listed.h"
 #include "import/log_samples.h"
 #include "import/sample_clock.h"
 #include "parsers/logs/pasted.h"
 #include "parsers/logs/scan.h"
+#include "parsers/logs/signatures.h"
 #include "parsers/smaps.h"
 
 #include <stdlib.h>
@@ -47,15 +49,15 @@ static bool is_table(const struct sample_line *line)
     return line->kind == SAMPLE_LINE_ROW || line->kind == SAMPLE_LINE_TOP_MEMORY;
 }
 
-static bool has_line(struct slice head, bool (*fits)(const struct sample_line *))
+static bool has_line(struct slice head, bool (*fits)(const struct sample_line *),
+                     struct sample_scanner *scanner)
 {
-    struct sample_scanner scanner = {0};
     struct cursor lines = cursor_text(head, 0);
     for (struct cursor text; cursor_line(&lines, &text);) {
         char clean[PROBED_LINE_BYTES];
         struct slice raw = {cursor_rest(&text).data, MIN(cursor_left(&text), sizeof clean)};
         struct sample_line line;
-        sample_line_parse(&scanner,
+        sample_line_parse(scanner,
                           cursor_of((struct slice){clean, terminal_line_clean(raw, clean)}), &line);
         if (fits(&line))
             return true;
@@ -63,14 +65,26 @@ static bool has_line(struct slice head, bool (*fits)(const struct sample_line *)
     return false;
 }
 
+static bool is_row(const struct sample_line *line)
+{
+    return line->kind == SAMPLE_LINE_ROW;
+}
+
+// A bug report has tables of many moments and kinds, with no times between them.
 bool sample_log_has_table(struct slice head)
 {
-    return has_line(head, is_table);
+    return !is_bug_report(head) && has_line(head, is_table, &(struct sample_scanner){0});
+}
+
+bool sample_log_has_sizeless_table(struct slice head)
+{
+    struct sample_scanner scanner = {0};
+    return !has_line(head, is_row, &scanner) && scanner.columns.count > 0;
 }
 
 bool sample_log_has_copy(struct slice head)
 {
-    return has_line(head, is_copy);
+    return has_line(head, is_copy, &(struct sample_scanner){0});
 }
 
 // From what size on a process that is not listed has ended. One that merely fell out of
@@ -245,8 +259,36 @@ static int check_first_sample(struct sample_stream *log)
                             samples->lines.file->input->name);
 }
 
+// Whether its samples and the kills from `first` on can be put in one order.
+static bool joins_kills(const struct sample_stream *log, size_t first)
+{
+    const struct kill_logs *logs = log->import->kill_logs;
+    if (log->stream.next_ns == NEVER_NS || log->samples.scanner.rows_are_threads)
+        return false;
+    if (!log_time_is_known(&log->samples.sample.time))
+        return log->is_lone && log->samples.sample.repeats <= 1;
+    for (size_t i = first; i < logs->reports.count; i++)
+        if (logs->reports.items[i].date_ns == 0)
+            return false;
+    return true;
+}
+
+static int search_for_kills(struct import *import, struct import_file *file)
+{
+    struct sample_scanner scanner = {0};
+    has_line(import_file_head(file), is_row, &scanner);
+    int result = import_file_allow_rewind(import, file);
+    if (result == 0)
+        result = kill_log_search(import, file, &scanner.columns);
+    return result < 0 ? result : import_file_rewind(import, file);
+}
+
 int sample_stream_open(struct import *import, struct import_file **file, struct import_stream **out)
 {
+    size_t first_kill = import->kill_logs ? import->kill_logs->reports.count : 0;
+    int result = search_for_kills(import, *file);
+    if (result < 0)
+        return result;
     struct sample_stream *log = calloc(1, sizeof *log);
     if (!log)
         return -ENOMEM;
@@ -255,10 +297,20 @@ int sample_stream_open(struct import *import, struct import_file **file, struct 
     log->import = log->samples.import = import;
     log->clock.changed_s = (*file)->date_s;
     log->samples.lines.file = *file;
+    log->samples.has_kills = import->kill_logs->reports.count > first_kill;
     *file = NULL;
-    int result = read_ahead(log);
+    result = read_ahead(log);
     log->is_lone = log->samples.has_ended && log->samples.copied.size == 0;
-    return result < 0 ? result : check_first_sample(log);
+    if (result < 0 || !log->samples.has_kills || joins_kills(log, first_kill))
+        return result < 0 ? result : check_first_sample(log);
+    read_context_warn(
+        import->reading,
+        "%s: only its kills are read. To read its samples with them, both need dates, "
+        "as from date and dmesg -T; or give the samples alone",
+        log->samples.lines.file->name.data);
+    log->stream.next_ns = NEVER_NS;
+    log->is_lone = false;
+    return 0;
 }
 
 void sample_stream_place(struct import_stream *stream, uint64_t *last_ns)

@@ -6,10 +6,13 @@
 // Whether the start of a file has a table of processes with their sizes.
 bool sample_log_has_table(struct slice head);
 
+// Whether it has only the header of one without them, such as that of ps -ef.
+bool sample_log_has_sizeless_table(struct slice head);
+
 // Whether it has lines of status, meminfo or smaps.
 bool sample_log_has_copy(struct slice head);
 
-// As `open` in import/formats.h.
+// As `open` in import/formats.h. The file is first searched for kills.
 MUST_CHECK int sample_stream_open(struct import *import, struct import_file **file,
                                   struct import_stream **out);
 

@@ -348,6 +348,14 @@ static int take_cgroup_kill(struct history *history, const struct kill *report)
     return result;
 }
 
+// systemd says in which unit the kernel killed, and a log may hold no more than that.
+static int take_unit_kill(struct history *history, const struct kill *report)
+{
+    CLEANUP(kill_entry_done) struct kill_entry entry = entry_for(history, report, NULL);
+    int result = fill_entry(history, &entry, report);
+    return result < 0 ? result : kill_log_add(&history->kills, &entry);
+}
+
 int kills_take_report(struct history *history, const struct kill *report)
 {
     struct kill_evidence *evidence = kill_evidence_obtain(&history->kills);
@@ -356,6 +364,9 @@ int kills_take_report(struct history *history, const struct kill *report)
     // Across PID namespaces the recorder cannot tell whose it was, and the counters may.
     if (is_concealed(history, report) && has_outer_pid(history, report))
         return 0;
+    if (report->pid == 0 && report->kind == KILL_OOM && history->manifest.foreign &&
+        is_from_log(report))
+        return take_unit_kill(history, report);
     if (report->pid == 0)
         return report->kind == KILL_OOMD ? take_cgroup_kill(history, report) : 0;
     if (report->is_unconfirmed && report->source == KILL_SOURCE_FTRACE)

@@ -12,6 +12,8 @@ const char *const kill_line_clues[] = {
     "a result of limit", "memory: usage",   "cgroup stats",  "active_anon:", " total_vm ",
     "oom_score_adj",     ", oom_adj ",      "Killing '",     "sigkill to",   "killinfo:",
     "sending SIG",       "Killing process", "due to memory", "oomd killed",  "the OOM killer",
+    "Reclaim '",         "killing process", "]: Killed /",   "due to swap",  "kernel OOM killer",
+    "not syncing",       "'oom-kill'",
 };
 const size_t kill_line_clue_count = COUNT_OF(kill_line_clues);
 
@@ -176,14 +178,16 @@ static bool read_killinfo(struct cursor lead, struct kill_line *line)
     return scan_pid(&line->rest, &line->pid) && cursor_char(&line->rest, ',');
 }
 
-// From 1.3: `PID [uid N ]"NAME": badness N`, later with oom_score. JSON escapes the quotes.
+// From 1.3: `PID [uid N ]"NAME"[ with signal N]: badness N`, later with oom_score. JSON escapes the
+// quotes.
 static bool read_sending(struct cursor lead, struct kill_line *line)
 {
     (void)lead;
     struct cursor *rest = &line->rest;
     struct cursor name;
     if (!scan_pid(rest, &line->pid) || !cursor_until(rest, '"', &name) ||
-        !scan_past(rest, "\": ", &name))
+        !(scan_past(rest, "\": ", &name) ||
+          (scan_past(rest, "\" with signal ", &name) && scan_next_word(rest))))
         return false;
     cursor_last_char(&name, '\\');
     line->name = cursor_rest(&name);
@@ -211,16 +215,20 @@ static bool read_old_earlyoom(struct cursor lead, struct kill_line *line)
     return scan_pid(rest, &line->pid) && scan_has(*rest, "badness");
 }
 
-// The path's first slash has been read.
+// The path's first slash has been read. A pager may have cut the line anywhere after the path.
 static bool read_oomd(struct cursor lead, struct kill_line *line)
 {
-    (void)lead;
     struct cursor *rest = &line->rest;
     struct cursor path;
     rest->at--;
-    if ((!scan_past(rest, " for killing due to ", &path) && !scan_past(rest, " due to ", &path)) ||
-        !slice_starts_with(cursor_rest(rest), SLICE("memory ")))
-        return false;
+    bool has_reason =
+        scan_past(rest, " for killing due to ", &path) || scan_past(rest, " due to ", &path);
+    if (!has_reason || !(slice_starts_with(cursor_rest(rest), SLICE("memory ")) ||
+                         slice_starts_with(cursor_rest(rest), SLICE("swap used ")))) {
+        if (!scan_has(lead, "systemd-oomd[") || !(has_reason || cursor_until(rest, ' ', &path)))
+            return false;
+        rest->at = rest->end;
+    }
     line->victim_cgroup = cursor_rest(&path);
     struct cursor before;
     cursor_until_last(&path, '/', &before);
@@ -235,8 +243,7 @@ static bool read_unit(struct cursor lead, struct kill_line *line)
 {
     line->name = last_word(lead);
     return line->name.size > 0 &&
-           scan_has(line->rest,
-                    line->kind == KILL_LINE_OOMD_UNIT ? "in this unit" : "by the OOM killer");
+           (scan_has(line->rest, "in this unit") || scan_has(line->rest, "by the OOM killer"));
 }
 
 static bool read_to_free(struct cursor lead, struct kill_line *line)
@@ -274,15 +281,19 @@ static const struct shape {
     {"shmem-rss:", KILL_LINE_SIZES, NULL},
     {"Tasks in ", KILL_LINE_GROUP, read_group},
     {"Out of memory and no killable processes", KILL_LINE_SPARED, NULL},
+    {"Kernel panic - not syncing: Out of memory", KILL_LINE_PANIC, NULL},
+    {"Kernel panic - not syncing: System is deadlocked on memory", KILL_LINE_PANIC, NULL},
     {"OOM victim ", KILL_LINE_SPARED, read_victim},
     {"oom_reaper: reaped process ", KILL_LINE_REAPED, read_victim},
     {"Kill '", KILL_LINE_LOW_MEMORY, read_low_memory},
     {"Killing '", KILL_LINE_LOW_MEMORY, read_low_memory},
+    {"Reclaim '", KILL_LINE_LOW_MEMORY, read_low_memory}, // Samsung's lmkd
     {"send sigkill to ", KILL_LINE_LOW_MEMORY, read_sigkill},
     {"to free ", KILL_LINE_TO_FREE, read_to_free},
     {"killinfo: [", KILL_LINE_KILLINFO, read_killinfo},
     {"sending SIGTERM to process ", KILL_LINE_EARLYOOM, read_sending},
     {"sending SIGKILL to process ", KILL_LINE_EARLYOOM, read_sending},
+    {"killing process ", KILL_LINE_EARLYOOM, read_sending},
     {"Killing process", KILL_LINE_EARLYOOM, read_old_earlyoom},
     {"dryrun, not actually sending", KILL_LINE_NOT_SENT, NULL},
     {"kill failed: Operation not permitted", KILL_LINE_NOT_SENT, NULL},
@@ -291,6 +302,7 @@ static const struct shape {
     {"Marked /", KILL_LINE_OOMD, read_oomd},
     {"systemd-oomd killed ", KILL_LINE_OOMD_UNIT, read_unit},
     {"A process of this unit has been killed", KILL_LINE_OOM_UNIT, read_unit},
+    {"The kernel OOM killer killed some", KILL_LINE_OOM_UNIT, read_unit},
 };
 
 static bool read_figures(struct cursor at, struct kill_line *line)
@@ -342,6 +354,13 @@ static bool is_believable(const struct kill_line *line, struct cursor lead)
                scan_words(&lead, "Memory cgroup out of memory") ||
                scan_words(&lead, "lowmemorykiller: ");
     return true;
+}
+
+bool kill_line_is_hinted(struct cursor line)
+{
+    return scan_has(line, "result 'oom-kill'") ||
+           (scan_has(line, "illed process") &&
+            (scan_has(line, "ut of memory") || scan_has(line, "total-vm")));
 }
 
 bool kill_line_parse(struct cursor line, struct kill_line *out)

@@ -20,6 +20,7 @@ enum kill_line_kind {
     KILL_LINE_SIZES,  // the rest of that line, where it was wrapped
     KILL_LINE_GROUP,  // cgroup: all of its tasks follow
     KILL_LINE_SPARED, // nothing could be killed, or the victim was already exiting
+    KILL_LINE_PANIC,  // in place of a kill
     KILL_LINE_REAPED,
 
     // The other killers.
@@ -48,6 +49,9 @@ struct kill_line {
 };
 
 bool kill_line_parse(struct cursor line, struct kill_line *out);
+
+// Whether a line speaks of a kill, even if it does not parse or is not believed.
+bool kill_line_is_hinted(struct cursor line);
 
 static inline bool kill_line_is_of_oom_report(enum kill_line_kind kind)
 {

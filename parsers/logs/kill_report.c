@@ -274,6 +274,7 @@ static void take_oom_line(struct reading *reading, const struct kill_line *line)
             take_sizes(line->rest, &report->first);
         break;
     case KILL_LINE_SPARED:
+    case KILL_LINE_PANIC:
         report->is_spared = true;
         break;
     case KILL_LINE_REAPED:

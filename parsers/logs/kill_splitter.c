@@ -91,6 +91,7 @@ static enum line_role place(const struct kill_splitter *splitter, const struct k
     case KILL_LINE_GROUP:
         return continues_if(is_open && reached == KILL_LINE_KILLED);
     case KILL_LINE_SPARED:
+    case KILL_LINE_PANIC:
         return continues_if(is_open && reached < KILL_LINE_KILLED);
     case KILL_LINE_REAPED:
         return place_reaped(splitter, line);

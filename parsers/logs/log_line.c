@@ -75,13 +75,25 @@ static bool open_journal(struct cursor line, struct log_line *out)
     return true;
 }
 
+// journalctl's export, verbose and json-pretty forms, and dmesg --json, have a field on each line.
+static bool open_field(struct cursor line, struct log_line *out)
+{
+    struct cursor text = line;
+    if (!scan_words(&text, "MESSAGE=") &&
+        !(cursor_peek(&line) == '"' &&
+          (journal_member(line, "\"MESSAGE\"", &text) || journal_member(line, "\"msg\"", &text))))
+        return false;
+    *out = (struct log_line){.text = text};
+    return true;
+}
+
 struct log_line log_line_open(struct cursor line)
 {
     cursor_literal(&line, SLICE("\xef\xbb\xbf"));
     cursor_blanks(&line);
     struct log_line opened = {.text = line};
-    if (!open_kmsg(line, &opened))
-        open_journal(line, &opened);
+    if (!open_kmsg(line, &opened) && !open_journal(line, &opened))
+        open_field(line, &opened);
     return opened;
 }
 
@@ -102,11 +114,10 @@ void log_line_read_prefix(struct log_line *line, size_t message_at)
         return;
     struct cursor prefix = {line->text.data, line->text.at, message_at};
     line->time = log_time_find(prefix);
-    if (scan_has(prefix, "kernel:") || scan_has(prefix, "kernel["))
-        line->origin = ORIGIN_KERNEL;
-    else if (has_program_tag(prefix) || scan_has(prefix, " sudo:"))
+    bool says_kernel = scan_has(prefix, "kernel:") || scan_has(prefix, "kernel[");
+    if (!says_kernel && (has_program_tag(prefix) || scan_has(prefix, " sudo:")))
         line->origin = ORIGIN_PROGRAM;
-    else if (line->time.has_uptime)
+    else if (says_kernel || line->time.has_uptime)
         line->origin = ORIGIN_KERNEL;
 }
 

@@ -110,7 +110,7 @@ bool looks_like_text(struct slice head)
     return control * 32 < printable;
 }
 
-static bool is_bug_report(struct slice head)
+bool is_bug_report(struct slice head)
 {
     return scan_has(cursor_of((struct slice){head.data, MIN(head.size, 256)}), "== dumpstate: ");
 }

@@ -16,6 +16,8 @@ bool has_only_carriage_returns(struct slice head);
 // Zeros do not count against it: a crash leaves them in a log.
 bool looks_like_text(struct slice head);
 
+bool is_bug_report(struct slice head); // Android's
+
 // An Android bug report, or a log with lines of the kernel's. Either may quote ps and meminfo.
 bool is_system_log(struct slice head);
 

@@ -28,6 +28,7 @@ static const struct heading {
     {"SHR", COLUMN_SHARED, 0},
     {"%CPU %MEM %VSZ %VSZ% CPU%", COLUMN_PERCENT, 0},
     {"S STAT", COLUMN_STATE, 0},
+    {"PCY", COLUMN_POLICY, 0},
     {"START STARTED STIME", COLUMN_STARTED, 0},
     {"COMMAND CMD ARGS NAME CMDLINE COMM Command Name", COLUMN_TEXT, 0},
     {"USER RUSER EUSER TTY TT TIME TIME+ PR NI F ELAPSED minflt/s", COLUMN_WORD, 0},
@@ -108,17 +109,24 @@ bool table_columns_parse(struct cursor line, struct table_columns *out)
     struct log_time time;
     columns.has_times = scan_words(&line, "# Time ") || scan_time_before(&line, is_heading, &time);
     bool has_pid = false;
+    bool has_text = false;
+    bool is_last_known = true;
     size_t known = 0;
     for (struct cursor word; scan_heading(&line, &word);) {
         if (columns.count + 2 > TABLE_MAX_COLUMNS || byte_is_digit((char)cursor_peek(&word)) ||
             scan_has(word, ":") || scan_has(word, "="))
             return false;
-        known += is_heading(cursor_rest(&word));
+        is_last_known = is_heading(cursor_rest(&word));
+        known += is_last_known;
         has_pid |= scan_is_one_of(cursor_rest(&word), "PID TGID");
         add_column(&columns, cursor_rest(&word), word.at - start);
+        has_text |= columns.at[columns.count - 1].kind == COLUMN_TEXT;
     }
     if (!has_pid || known < 2 || known * 4 < columns.count)
         return false;
+    // top translates COMMAND, which is its last column.
+    if (columns.tool == TOOL_TOP && !has_text && !is_last_known)
+        columns.at[columns.count - 1].kind = COLUMN_TEXT;
     *out = columns;
     return true;
 }
@@ -234,12 +242,17 @@ static bool take_fixed(struct cursor *c, const struct table_columns *columns, si
     for (; *index < columns->count && columns->at[*index].kind != COLUMN_TEXT; ++*index) {
         const struct table_column *column = &columns->at[*index];
         struct slice word;
+        struct cursor ahead = *c;
+        // Android leaves it blank where it cannot tell.
+        if (column->kind == COLUMN_POLICY &&
+            !(scan_word(&ahead, &word) && scan_is_one_of(word, "fg bg ta un unk aa as rs rt er")))
+            continue;
         for (size_t i = column->kind == COLUMN_STARTED ? words_of_start(*c) : 1; i > 1; i--)
             scan_word(c, &word);
         if (!scan_word(c, &word) || !take_word(word, column, reading))
             return false;
         // busybox's states have blanks inside: "S <", "R N".
-        struct cursor ahead = *c;
+        ahead = *c;
         if (column->kind == COLUMN_STATE && scan_word(&ahead, &word) && scan_is_one_of(word, "< N"))
             *c = ahead;
     }

@@ -14,6 +14,7 @@ enum table_column_kind {
     COLUMN_SIZE,    // gives its figure
     COLUMN_SHARED,  // the part of the RSS that is not anonymous
     COLUMN_PERCENT, // only checked
+    COLUMN_POLICY,
     COLUMN_STATE,
     COLUMN_STARTED, // one, two or five words
     COLUMN_TEXT,    // a name or a command line

@@ -6,7 +6,7 @@
 #define TOP_USED TOP_FIGURE_COUNT
 
 static const struct {
-    const char *word;
+    const char *word; // or its start; top translates them
     enum top_figure of_memory;
     enum top_figure of_swap;
 } labels[] = {
@@ -14,6 +14,10 @@ static const struct {
     {"used", TOP_USED, TOP_USED},           {"avail", TOP_AVAILABLE, TOP_AVAILABLE},
     {"buff/cache", TOP_CACHED, TOP_CACHED}, {"buff", TOP_BUFFERS, TOP_BUFFERS},
     {"cached", TOP_CACHED, TOP_CACHED},     {"shrd", TOP_SHARED, TOP_SHARED},
+    {"gesamt", TOP_TOTAL, TOP_SWAP_TOTAL},  {"frei", TOP_FREE, TOP_SWAP_FREE},
+    {"verf", TOP_AVAILABLE, TOP_AVAILABLE}, {"Puff/Cache", TOP_CACHED, TOP_CACHED},
+    {"libr", TOP_FREE, TOP_SWAP_FREE},      {"dispo", TOP_AVAILABLE, TOP_AVAILABLE},
+    {"tamp/cache", TOP_CACHED, TOP_CACHED},
 };
 
 // 0 if each number has its own.
@@ -30,13 +34,16 @@ bool top_memory_parse(struct cursor line, struct top_memory *out)
 {
     cursor_blanks(&line);
     uint64_t unit_kb = scan_unit_kb(&line);
-    struct top_memory memory = {.is_swap = scan_words(&line, "Swap:")};
-    if (!memory.is_swap && !scan_words(&line, "Mem:") && !scan_words(&line, "Mem :"))
+    struct top_memory memory = {0};
+    struct cursor title;
+    if (!cursor_until(&line, ':', &title))
+        return false;
+    memory.is_swap = scan_is_one_of(scan_trimmed(title), "Swap \303\211ch");
+    if (!memory.is_swap && !scan_is_one_of(scan_trimmed(title), "Mem Spch"))
         return false;
     uint64_t used_kb = 0;
     bool has_label = false;
-    for (struct slice word; cursor_space(&line), !cursor_at_end(&line);
-         cursor_word(&line, &word)) {
+    for (struct slice word; cursor_space(&line), !cursor_at_end(&line); cursor_word(&line, &word)) {
         uint64_t kb;
         if (!table_size_scan(&line, unit_kb ? unit_kb : 1, &kb))
             continue;
@@ -81,8 +88,9 @@ bool top_tasks_parse(struct cursor line, uint64_t *total, bool *are_threads)
 {
     uint64_t count;
     bool threads = scan_words(&line, "Threads: ");
-    if (!(threads || scan_words(&line, "Tasks: ")) || !cursor_unsigned(&line, UINT32_MAX, &count) ||
-        !scan_words(&line, " total"))
+    if (!(threads || scan_words(&line, "Tasks: ") || scan_words(&line, "T\303\242ches: ")) ||
+        !cursor_unsigned(&line, UINT32_MAX, &count) ||
+        !(scan_words(&line, " total") || scan_words(&line, " gesamt")))
         return false;
     *total = count;
     *are_threads = threads;

@@ -1,5 +1,6 @@
 #include "report/journal/keeper.h"
 
+#include "base/input_limits.h"
 #include "history/amount.h"
 
 // An input that has events and no samples gets an instant this often.
@@ -87,7 +88,8 @@ static void put_process(struct journal *journal, const struct process_history *p
     if (!row)
         return;
     bool has_state = process->state > ' ' && process->state <= '~';
-    journal_set(journal, row, FIELD_PID, MAX(process->pid, 0));
+    journal_set(journal, row, FIELD_PID,
+                process->pid < LIMIT_THREADS ? MAX(process->pid, 0) : ROW_UNKNOWN);
     journal_set(journal, row, FIELD_UID, process->has_uid ? (int64_t)process->uid : ROW_UNKNOWN);
     journal_set(journal, row, FIELD_STATE, has_state ? process->state : ROW_UNKNOWN);
     journal_set(journal, row, FIELD_CPU_NS,

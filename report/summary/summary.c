@@ -148,7 +148,7 @@ int summary_build(struct summary *summary, const struct history *history)
     summary->balance = balance_to_end(&history->balance);
     summary->rise = balance_to_peak(&history->balance);
     summary->is_log = is_log(history);
-    blind_spots_find(history, summary->is_log, &summary->blind_spots);
+    blind_spots_find(history, summary->is_log && !summary->any_judged, &summary->blind_spots);
     int result = list_groups(summary);
     return result < 0 ? result : findings_build(summary);
 }

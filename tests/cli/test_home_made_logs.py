@@ -5,7 +5,7 @@ import json
 import lzma
 
 from support.archives import zip_of
-from support.log_test import CHANGED_S, LogTest
+from support.log_test import CHANGED_S, IN_UTC, LogTest
 from support.made_logs import PS_HEADER, meminfo, ps_aux, smaps, status, top
 from support.program import values
 
@@ -67,6 +67,8 @@ class TablesTest(SampleTest):
             ("PID VIRT RES SHR S[%CPU] TIME+ ARGS", "7 1G 968K 0 S 0.0 0:00.1 a.b", "a.b", 968),
             ("USER PID VSIZE RSS WCHAN PC NAME", "u0 7 900 500 ffff 0000 S a.b", "a.b", 500),
             ("PID STARTED RSS CMD", "7 Mar 01 500 sshd: me [priv]", "sshd", 500),
+            ("PID VSS RSS PCY UID Name", "7 900K 500K  root /bin/a", "a", 500),
+            ("PID VSS RSS PCY UID Name", "7 900K 500K fg root /bin/a", "a", 500),
             ("COMMAND PID RSS", "Web Content 7 500", "Web Content", 500),
             ("PID CMD RSS", "7 /bin/sleep 100 200 500", "sleep", 500),
             ("PID RSS COMMAND", "7 500  |   \\_ /bin/app 1", "app", 500),
@@ -74,6 +76,18 @@ class TablesTest(SampleTest):
             with self.subTest(header):
                 [process] = self.report(f"{header}\n{row}\n")["processes"]
                 self.assertEqual((process["name"], process["peak_rss_kb"]), (name, kb))
+
+    def test_top_in_german_and_french(self) -> None:
+        log = top("10:00:00", (7, "1.5g", "Web Content")) + top("10:01:00", (8, "9", "b"), tasks=5)
+        english = "Tasks|Mem |Swap|total|free|used|buff/cache|avail|USER|TIME+|COMMAND"
+        for words in [
+            "Tasks|Spch |Swap|gesamt|frei|belegt|Puff/Cache|verfü|BENUTZER|ZEIT+|BEFEHL",
+            "Tâches|Mem |Éch |total|libr|util|tamp/cache|dispo|UTIL.|TEMPS+|COM.",
+        ]:
+            changed = log
+            for old, new in zip(english.split("|"), words.split("|")):
+                changed = changed.replace(old, new)
+            self.assertEqual(self.lines(changed), self.lines(log))
 
     def test_a_size_that_lost_digits_is_unknown(self) -> None:
         self.assertEqual(self.series(top("10:00:00", (7, "12345+", "app"))), [])
@@ -106,7 +120,61 @@ class TablesTest(SampleTest):
         self.assertIn("no resident sizes", self.warnings)
         threads = top("10:00:00", (7, "9", "a"), (8, "9", "a")).replace("Tasks", "Threads")
         self.assertIn("top -H", self.refusal(threads))
-        self.assertIn("taken for text", self.refusal("PID TTY TIME CMD\n7 ? 00:00:01 sh\n"))
+        self.assertIn("no row with an RSS", self.refusal("PID TTY TIME CMD\n7 ? 00:00:01 sh\n"))
+
+
+class WithKillsTest(SampleTest):
+    KILL = "Out of memory: Killed process 7 (app) total-vm:9000kB, anon-rss:4000kB, file-rss:0kB\n"
+
+    def log(self, prefix: str, minute: int) -> str:
+        """Longer than the start by which a file is told, with the kill in that minute."""
+        idle = [(100 + i, 50, "idle") for i in range(100)]
+        return "".join(
+            date(i)
+            + (prefix + "Call Trace:\n" + prefix + self.KILL) * (i > minute)
+            + ps_aux(*[(7, 100 + i, "app")] * (i <= minute), *idle)
+            for i in range(30)
+        )
+
+    def test_both_are_read_wherever_the_kill_stands(self) -> None:
+        for minute in 1, 27:
+            for form in "[Sun Mar  1 10:{:02}:30 2026] ", "2026-03-01T10:{:02}:30Z box kernel: ":
+                log = self.log(form.format(minute), minute)
+                self.assertEqual(self.series(log), [(60 * i, 100 + i) for i in range(minute + 1)])
+                report = self.report(log)
+                found = [(x["pid"], x["anon_kb"], x["at_s"]) for x in report["kills"]]
+                self.assertEqual((found, self.warnings), ([(7, 4000, 60 * minute + 30)], ""))
+                for packed in gzip.compress(log.encode()), zip_of([("a.log", log.encode())]):
+                    self.assertEqual(self.report(packed)["processes"], report["processes"])
+                    piped = self.proctape("report", "-", "--json", input=packed, env=IN_UTC)
+                    self.assertEqual(len(json.loads(piped.stdout)["kills"]), 1)
+                    self.assertEqual(len(json.loads(piped.stdout)["processes"]), 101)
+
+    def test_growth_is_not_said_to_be_unknown(self) -> None:
+        report = self.report(self.log("Mar  1 10:27:30 box kernel: ", 27))
+        self.assertNotIn("only the moments", str(report["blind_spots"]))
+
+    def test_a_kill_without_a_date_stands_alone(self) -> None:
+        report = self.report(self.log("[  100.000000] ", 27))
+        self.assertEqual(([x["pid"] for x in report["kills"]], report["processes"]), ([7], []))
+        self.assertIn("only its kills are read", self.warnings)
+
+    def test_one_table_beside_dmesg(self) -> None:
+        report = self.report("[  100.000000] " + self.KILL + ps_aux((8, 500, "web")))
+        self.assertEqual([x["pid"] for x in report["kills"] + report["processes"]], [7, 8])
+
+    def test_a_command_line_is_no_kill(self) -> None:
+        for log in ps_aux((8, 500, "grep " + self.KILL)), "PID RSS CMD\n8 500 echo " + self.KILL:
+            report = self.report(log)
+            self.assertEqual((report["kills"], len(report["processes"])), ([], 1))
+            self.assertEqual(self.warnings, "")
+
+    def test_a_cut_pipe_gives_what_came_before(self) -> None:
+        log = gzip.compress(self.log("Mar  1 10:01:30 box kernel: ", 1).encode(), 0)
+        done = self.proctape("report", "-", "--json", input=log[:-20000], status=3)
+        self.assertIn(b"cut short", done.stderr)
+        report = json.loads(done.stdout)
+        self.assertEqual((len(report["kills"]), len(report["processes"])), (1, 101))
 
 
 class TimesTest(SampleTest):
@@ -200,6 +268,10 @@ class CopiesTest(SampleTest):
         text = self.output("diff", before, self.write(smaps(9216), "after.smaps")).decode()
         self.assertRegex(text, r"\[heap\].*\+8\.0 MiB")
         self.assertIn("server", text)
+
+    def test_a_file_without_a_pid_is_shown_with_none(self) -> None:
+        for command in ["report"], ["top", "--batch"], ["diff", self.write(smaps(8), "b")]:
+            self.assertNotIn(b"4194304", self.output(*command, self.write(smaps(400))))
 
     def test_an_smaps_is_named_only_after_a_program(self) -> None:
         for path, name in [

@@ -46,6 +46,9 @@ class KernelTest(LogTest):
             prefixed("[  455.498827] ", lines, " "),
             prefixed("[  455.498827] ", lines, "<br>").replace("  ", "&nbsp; "),
             prefixed("", entries),
+            prefixed("_TRANSPORT=kernel\nMESSAGE=", lines),
+            prefixed('{\n\t"MESSAGE" : "', lines, '",\n}\n'),
+            prefixed('  {\n    "pri": 3,\n    "msg": "', lines, '"\n  },\n'),
             CHATTER * 5000 + prefixed(SYSLOG, lines, "\n" + CHATTER) + CHATTER * 5000,
         ]:
             with self.subTest(log[:60]):
@@ -165,6 +168,59 @@ class OtherKillersTest(LogTest):
         ]
         report = self.report(prefixed("Mar  1 10:00:00 box ", lines))
         self.assertEqual(kills(report, "killer", "name"), [("oomd", "a.scope")])
+
+    def test_systemd_alone_tells_of_a_kill_without_a_name(self) -> None:
+        for words in [
+            "A process of this unit has been killed by the OOM killer.",
+            "The kernel OOM killer killed some processes in this unit.",
+        ]:
+            echo = f"Mar  1 10:00:00 box systemd[1]: db.service: {words}\n"
+            report = self.report(CHATTER * 5000 + echo)
+            self.assertEqual(kills(report, "pid", "killer"), [(None, "oom")])
+            self.assertRegex(report["findings"][0]["text"], "1 process in db.service")
+            self.output("check", "log", "--budget", "*:kills<=0", status=1)
+            both = self.report(prefixed(SYSLOG, oom_report(31, "hog")) + echo)
+            self.assertEqual(kills(both), [(31, "hog")])
+
+    def test_other_wordings_far_into_a_log(self) -> None:
+        oomd = "systemd-oomd[9]: Killed /user.slice/a.scope "
+        for line, killer, name in [
+            (
+                oomd + "due to swap used (95) / total (100) being more than 90.00%",
+                "oomd",
+                "a.scope",
+            ),
+            (oomd + "due to me>", "oomd", "a.scope"),
+            (oomd + "du>", "oomd", "a.scope"),
+            (
+                "lmkd: Reclaim 'a' (31), uid 1, oom_score_adj 9, state 2 to free 9kB",
+                "low_memory",
+                "a",
+            ),
+            ('earlyoom[9]: killing process 31 "a" with signal 15: badness 5', "earlyoom", "a"),
+        ]:
+            report = self.report(CHATTER * 5000 + f"Mar  1 10:00:00 box {line}\n")
+            self.assertEqual(kills(report, "killer", "name"), [(killer, name)], line)
+        for line in oomd[:-3] + ">", "app[9]: Killed /bin/job due to a timeout":
+            self.assertEqual(kills(self.report(f"Mar  1 10:00:00 box {line}\n")), [], line)
+
+    def test_what_only_hints_at_a_kill_is_not_passed_in_silence(self) -> None:
+        for line in [
+            "qemu[9]: [  1.000000] Out of memory: Killed process 31 (guest)",
+            "systemd[1]: a.service: Failed with result 'oom-kill'.",
+            "kernel: Out of memory: Killed process (redacted)",
+        ]:
+            report = self.report(CHATTER * 5000 + f"Mar  1 10:00:00 box {line}\n")
+            self.assertEqual(kills(report), [])
+            self.assertIn("1 of its lines speaks of a kill", self.warnings)
+
+    def test_a_panic_is_no_cut_report(self) -> None:
+        lines = [x for x in oom_report(31, "hog") if "(hog)" not in x and "task=" not in x]
+        lines.append(
+            "Kernel panic - not syncing: Out of memory: system-wide panic_on_oom is enabled"
+        )
+        self.assertEqual(kills(self.report(prefixed(SYSLOG, lines))), [])
+        self.assertRegex(self.warnings, r"\A.*panicked for want of memory\n\Z")
 
     def test_a_dry_run_is_no_kill(self) -> None:
         lines = [
