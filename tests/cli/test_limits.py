@@ -1,6 +1,8 @@
 """Each limit of base/input_limits.h: input at it works, and input past it is refused by name."""
 
+import json
 import re
+import struct
 import subprocess
 import tarfile
 from collections.abc import Callable
@@ -9,7 +11,9 @@ from pathlib import Path
 from support.archives import Members, members_of_tar, tar_of
 from support.fake_proc import FakeProcess, write_proc
 from support.fake_tracefs import Kernel, format_file, line
+from support.made_logs import oom_report, prefixed, ps_aux
 from support.program import BUILD, PROCTAPE, TESTS, ProgramTest, values
+from support.trace_files import TraceDat
 
 UNITS = {"KIB": 2**10, "MIB": 2**20, "GIB": 2**30, "": 1}
 SMALL_PROGRAM = BUILD / "tests/unit/faults/proctape_with_small_limits"
@@ -165,6 +169,67 @@ class Sizes(LimitTest):
             return [("trace", (marker + "ok\n" + marker.ljust(size, "x") + "\n").encode())]
 
         self.assert_limit("TRACE_LINE_BYTES", trace, "1 bad trace line", status=0)
+
+
+class LogsAndSavedTraces(LimitTest):
+    KILL = "Out of memory: Killed process {} (hog) total-vm:9kB, anon-rss:8kB, file-rss:0kB\n"
+
+    def report(self, text: str, program: Path | str = SMALL_PROGRAM) -> tuple[list[int], int, str]:
+        """The victims, the number of processes and the warnings."""
+        command = [program, "report", "--json", "-"]
+        done = subprocess.run(command, input=text, capture_output=True, text=True, check=True)
+        report = json.loads(done.stdout)
+        return [x["pid"] for x in report["kills"]], len(report["processes"]), done.stderr
+
+    def test_a_line_of_a_log_loses_only_its_end(self) -> None:
+        for size, victims in (LIMITS["LOG_LINE_BYTES"] - 99, [1, 2]), (2**23, [2]):
+            log = "x" * size + " " + self.KILL.format(1) + self.KILL.format(2)
+            self.assertEqual(self.report(log, PROCTAPE), (victims, 0, ""))
+
+    def test_a_long_report_keeps_its_victim(self) -> None:
+        def log(size: int) -> str:
+            lines = oom_report(31, "hog")
+            return prefixed("", lines[:-3] + lines[-4:-3] * (size // len(lines[-4])) + lines[-3:])
+
+        self.assertEqual(self.report(log(SMALL["KILL_REPORT_BYTES"] // 3)), ([31], 2, ""))
+        victims, processes, warning = self.report(log(SMALL["KILL_REPORT_BYTES"]))
+        self.assertEqual((victims, processes), ([31], 1))
+        self.assertRegex(warning, "too long for the limit of 64(.0)? KiB")
+
+    def test_reports_of_kills(self) -> None:
+        self.assert_limit(
+            "KILL_REPORTS",
+            lambda n: [("dmesg", "".join(map(self.KILL.format, range(1, n + 1))).encode())],
+            "limit of {} reports",
+        )
+
+    def test_a_sample(self) -> None:
+        def log(size: int) -> bytes:
+            return ps_aux(*[(pid, 9, "a " + "x" * (size // 8)) for pid in range(1, 9)]).encode()
+
+        most = SMALL["LOG_SAMPLE_BYTES"]
+        self.assertEqual(self.replay(log(most - 2048), program=SMALL_PROGRAM), (0, ""))
+        status, message = self.replay(log(most), program=SMALL_PROGRAM)
+        self.assertEqual(status, 3)
+        self.assertIn(f"one sample is larger than the limit of {most} bytes", message)
+
+    def test_a_systrace_in_json(self) -> None:
+        trace = json.dumps({"systemTraceEvents": line("app", 7, 1, "tick: n=1")}).encode()
+        trace = trace.ljust(SMALL["SYSTRACE_JSON_BYTES"])
+        self.assertEqual(self.replay(trace, program=SMALL_PROGRAM), (0, ""))
+        status, message = self.replay(trace + b" ", program=SMALL_PROGRAM)
+        self.assertEqual(status, 3)
+        self.assertRegex(message, "larger than the limit of 1(.0)? MiB for JSON")
+
+    def test_a_chunk_of_a_trace_dat_is_refused_from_its_header(self) -> None:
+        dat = TraceDat.of_tracefs(TESTS / "fixtures/ftrace/amd64-6.1")
+        file = dat.version_7_zlib()
+        plain_size = struct.pack("<I", len(dat.parts()[0]))
+        for more, words in (0, "is damaged"), (1, "larger than the limit of 64(.0)? MiB"):
+            claimed = struct.pack("<I", LIMITS["TRACE_TABLES_BYTES"] + more)
+            status, message = self.replay(file.replace(plain_size, claimed, 1))
+            self.assertEqual(status, 3)
+            self.assertRegex(message, words)
 
 
 class Counts(LimitTest):
