@@ -219,6 +219,11 @@ def growth(bench: Bench) -> None:
     subprocess.run([sys.executable, script, bench.program], check=True)
 
 
+def logs(bench: Bench) -> None:
+    print(flush=True)
+    subprocess.run([sys.executable, Path(__file__).with_name("logs.py"), bench.program], check=True)
+
+
 def soak(bench: Bench) -> None:
     """100,000 samples under constant churn. It takes 17 minutes, so it runs only when named."""
     command = [bench.program, "record", "-s", bench.snapshot, "--keep=30s", "--interval=10ms"]
@@ -238,7 +243,7 @@ def soak(bench: Bench) -> None:
 def main() -> None:
     parts = {
         part.__name__: part
-        for part in (idle, busy, scale, replay, pages, peers, calls, pinned, growth, soak)
+        for part in (idle, busy, scale, replay, pages, peers, calls, pinned, growth, logs, soak)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)

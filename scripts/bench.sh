@@ -10,5 +10,5 @@ ninja --quiet -C build/bench bench/crowd bench/scan_peer bench/page_decode
 
 isolate=(unshare --pid --fork --mount-proc --kill-child)
 [ "$(id -u)" = 0 ] || isolate+=(--map-root-user)
-[ $# -gt 0 ] || set -- idle busy scale replay pages peers calls pinned growth
+[ $# -gt 0 ] || set -- idle busy scale replay pages peers calls pinned growth logs
 PYTHONDONTWRITEBYTECODE=1 "${isolate[@]}" python3 bench/bench.py build/bench "$@"
