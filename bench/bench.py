@@ -213,6 +213,12 @@ def pages(bench: Bench) -> None:
     bench.target("decoding ftrace pages", wanted, f"{ratio:.2f}× faster", ratio > 1)
 
 
+def window(bench: Bench) -> None:
+    released = os.environ.get("PROCTAPE_RELEASED")
+    command = [sys.executable, str(Path(__file__).with_name("window.py")), str(bench.build)]
+    subprocess.run([*command, *(["--released", released] if released else [])], check=True)
+
+
 def growth(bench: Bench) -> None:
     print(flush=True)
     script = Path(__file__).with_name("growth.py")
@@ -243,7 +249,20 @@ def soak(bench: Bench) -> None:
 def main() -> None:
     parts = {
         part.__name__: part
-        for part in (idle, busy, scale, replay, pages, peers, calls, pinned, growth, logs, soak)
+        for part in (
+            idle,
+            busy,
+            scale,
+            replay,
+            pages,
+            peers,
+            calls,
+            pinned,
+            growth,
+            logs,
+            window,
+            soak,
+        )
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)

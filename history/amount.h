@@ -41,4 +41,4 @@ static inline double seconds_of(uint64_t ns)
 }
 
 // For qsort: larger first.
-#define ORDER_DESCENDING(a, b) (((a) < (b)) - ((a) > (b)))
+#define ORDER_DESCENDING(a, b) ORDER_OF(b, a)
