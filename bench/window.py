@@ -69,6 +69,10 @@ def main() -> None:
         for name, inputs in ("one file", [day]), (f"{len(segments)} segments", segments):
             part = cost_of(rounds, program, "report", *inputs, "--from=-10m")
             show(table, f"the last ten minutes, from {name}", part, whole, WINDOW_SHARE)
+        page = Path(scratch, "day.html")
+        drawn = cost_of(rounds, program, "report", day, "--html", page)
+        show(table, f"the day, with a page of {page.stat().st_size / 1e6:.1f} MB", drawn, whole)
+        show(table, "the day, as `top --batch`", cost_of(rounds, program, "top", day, "-b"), whole)
         script = 'cat "$1" | "$0" report - --from="$2"'
         piped = cost_of(rounds, "sh", "-c", script, program, day, f"{arguments.samples - 601}s")
         show(table, "the same from a pipe, by skipping", piped, whole)

@@ -162,7 +162,7 @@ static void write_reports(struct outputs *outputs, bool damaged)
     REQUIRE(check_write_text(&outputs->check, (struct text_format){0}, text) == 0);
     REQUIRE(check_write_json(&outputs->check, json) == 0);
     REQUIRE(check_write_junit(&outputs->check, text) == 0);
-    REQUIRE(page_write(&summary, &outputs->journal, output_of(outputs, PRODUCT_PAGE)) == 0);
+    REQUIRE(page_write_data(&summary, &outputs->journal, output_of(outputs, PRODUCT_PAGE)) == 0);
 }
 
 void outputs_finish(struct outputs *outputs, int result)
@@ -220,14 +220,10 @@ static void check_csv(struct slice text)
 // A raw '<' in a name would end the data here before its JSON does.
 static void check_page(struct slice page)
 {
-    const struct slice opening = SLICE("type=\"application/json\">");
     if (page.size == 0)
         return;
-    const char *data = memmem(page.data, page.size, opening.data, opening.size);
-    REQUIRE(data);
-    data += opening.size;
-    struct slice rest = {data, page.size - (size_t)(data - page.data)};
-    require_json(fields_split(&rest, '<'));
+    REQUIRE(!memchr(page.data, '<', page.size));
+    require_json(page);
 }
 
 void outputs_check_syntax(const struct outputs *outputs)

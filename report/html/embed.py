@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Usage: embed.py HEADER LIBRARY LICENCE HTML CSS JS...
 
-Makes one page of its parts, and writes what comes before and after its data as C arrays.
+Makes one page of its parts, and writes what comes before and after its data as a compressed array.
 The page's content security policy allows exactly this style and these scripts.
 """
 
@@ -10,6 +10,8 @@ import hashlib
 import html
 import re
 import sys
+import textwrap
+import zlib
 from pathlib import Path
 
 
@@ -18,9 +20,12 @@ def policy_hash(source: str) -> str:
     return f"'sha256-{base64.b64encode(digest).decode()}'"
 
 
-def c_array(name: str, text: str) -> str:
-    lines = (",".join(map(str, line)) for line in text.encode().splitlines(keepends=True))
-    return f"static const unsigned char {name}[] = {{\n" + ",\n".join(lines) + "\n};\n"
+def c_template(head: bytes, tail: bytes) -> str:
+    packed = textwrap.fill(", ".join(map(str, zlib.compress(head + tail, 9))))
+    return (
+        f"#define PAGE_HEAD_BYTES {len(head)}\n#define PAGE_TAIL_BYTES {len(tail)}\n"
+        f"static const unsigned char page_template[] = {{\n{packed}\n}};\n"
+    )
 
 
 def join_modules(modules: list[str]) -> str:
@@ -39,7 +44,7 @@ def main(header: str, *sources: str) -> None:
     parts["LICENCE"] = html.escape(licence)
     place = re.compile(r"@(\w+)@")
     head, tail = (place.sub(lambda x: parts[x[1]], half) for half in page.split("@DATA@"))
-    Path(header).write_text(c_array("page_head", head) + c_array("page_tail", tail))
+    Path(header).write_text(c_template(head.encode(), tail.encode()))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,9 @@
 #include "report/json_parts.h"
 #include "report/render.h"
 
-#include "report/html/page_template.h" // page_head and page_tail, from embed.py
+#include "report/html/page_template.h" // from embed.py
+
+#include <zlib.h>
 
 // What the tables leave of this goes to the curves. With the template, the page is under 5 MB.
 #define DATA_BYTES 4000000
@@ -82,8 +84,8 @@ static int add_prominent_plots(struct plots *plots, const struct summary *summar
     return result;
 }
 
-static int write_data(const struct summary *summary, const struct journal *journal,
-                      struct output output)
+int page_write_data(const struct summary *summary, const struct journal *journal,
+                    struct output output)
 {
     struct script script = {.output = output};
     CLEANUP(plots_done) struct plots plots = {.history = summary->history};
@@ -109,10 +111,15 @@ static int write_data(const struct summary *summary, const struct journal *journ
 
 int page_write(const struct summary *summary, const struct journal *journal, struct output output)
 {
-    int result = output_write(output, (struct slice){(const char *)page_head, sizeof page_head});
+    CLEANUP(buffer_done) struct buffer text = {0};
+    uLongf size = PAGE_HEAD_BYTES + PAGE_TAIL_BYTES;
+    if (buffer_reserve(&text, size) < 0 ||
+        uncompress((Bytef *)text.data, &size, page_template, sizeof page_template) != Z_OK)
+        return -ENOMEM;
+    int result = output_write(output, (struct slice){text.data, PAGE_HEAD_BYTES});
     if (result == 0)
-        result = write_data(summary, journal, output);
+        result = page_write_data(summary, journal, output);
     if (result == 0)
-        result = output_write(output, (struct slice){(const char *)page_tail, sizeof page_tail});
+        result = output_write(output, (struct slice){text.data + PAGE_HEAD_BYTES, PAGE_TAIL_BYTES});
     return result;
 }
