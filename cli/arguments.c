@@ -102,6 +102,15 @@ static const struct option_spec *spec_of_code(const struct command *command, int
     return command_option(command, index);
 }
 
+// musl's getopt_long takes a lone "-" for the end of the options.
+static int next_code(int argc, char **argv, const char *letters, const struct option *long_options)
+{
+    if (optind >= argc || strcmp(argv[optind], "-") != 0)
+        return getopt_long(argc, argv, letters, long_options, NULL);
+    optarg = argv[optind++];
+    return OPERAND_CODE;
+}
+
 int arguments_parse(const struct command *command, int argc, char **argv, struct arguments *out)
 {
     struct option long_options[MAX_OPTIONS + 1] = {0};
@@ -118,10 +127,9 @@ int arguments_parse(const struct command *command, int argc, char **argv, struct
     }
 
     *out = (struct arguments){.command = command};
-    optind = 0;
+    optind = 1;
     int result = 0;
-    for (int code;
-         result == 0 && (code = getopt_long(argc, argv, letters, long_options, NULL)) >= 0;) {
+    for (int code; result == 0 && (code = next_code(argc, argv, letters, long_options)) >= 0;) {
         if (code == '?')
             return unknown_option(out, argv[optind - 1]);
         if (code == ':')
