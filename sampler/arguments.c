@@ -13,8 +13,12 @@ static bool may_be_rewritten(const struct task *task)
 static bool has_swap(struct scan *scan, const struct task *task)
 {
     struct proc_status status;
-    return scan->root.live && scan_read_status(scan, file_of(task, FILE_STATUS), &status) &&
-           (status.present & BIT(STATUS_VM_SWAP_KB)) && status.values[STATUS_VM_SWAP_KB] > 0;
+    struct parse_error error;
+    bool is_known = scan->has_status
+                        ? status_parse(buffer_slice(&scan->status), &status, &error) == 0
+                        : scan_read_status(scan, file_of(task, FILE_STATUS), &status);
+    return is_known && (status.present & BIT(STATUS_VM_SWAP_KB)) &&
+           status.values[STATUS_VM_SWAP_KB] > 0;
 }
 
 // False if no read is due.
@@ -26,7 +30,7 @@ static bool plan_read(struct scan *scan, const struct task *task, const struct p
         return false;
     *read =
         (struct blocking_read){.kind = FILE_CMDLINE,
-                               .spares_swap = is_refresh && has_swap(scan, task),
+                               .spares_swap = is_refresh && scan->root.live && has_swap(scan, task),
                                .from = stat ? stat->arg_start : 0,
                                .to = stat ? stat->arg_end : 0,
                                .program = stat ? stat_program_mark(stat) : task->arguments.program};

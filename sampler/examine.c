@@ -173,6 +173,7 @@ static bool take_main_files(struct visit *visit)
     struct task *task = visit->task;
     int status = scan_read(scan, file_of(task, FILE_STATUS), 0, held_slot(visit, &task->status_fd),
                            &scan->status);
+    scan->has_status = status == 0;
     gate_watch_adjustment(scan, task);
     int adj = scan_read(scan, file_of(task, FILE_OOM_SCORE_ADJ), 0,
                         task->selected ? &task->gate.adj_fd : NULL, &scan->bytes);
@@ -249,7 +250,7 @@ static bool examine(struct visit *visit)
 void examine_process(struct scan *scan, struct task *task, bool guest)
 {
     struct visit visit = {.scan = scan, .task = task, .is_guest = guest};
-    scan->met_shortage = false;
+    scan->met_shortage = scan->has_status = false;
     task->was_incomplete = task->is_incomplete;
     task->is_incomplete = task->was_identified = false;
     if (examine(&visit)) {

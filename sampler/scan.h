@@ -62,6 +62,7 @@ struct scan {
     struct buffer bytes; // of the file last read
     struct buffer stat;
     struct buffer status;
+    bool has_status; // that of the process being examined
     struct numbers numbers;
 
     bool saw_time_in_state;
