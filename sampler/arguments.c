@@ -25,7 +25,7 @@ static bool has_swap(struct scan *scan, const struct task *task)
 static bool plan_read(struct scan *scan, const struct task *task, const struct proc_stat *stat,
                       struct blocking_read *read)
 {
-    bool is_refresh = task->arguments.state == ARGUMENTS_READ;
+    bool is_refresh = task->arguments_state == ARGUMENTS_READ;
     if (is_refresh && !(scan->is_key && may_be_rewritten(task)))
         return false;
     *read =
@@ -42,10 +42,10 @@ static void keep(struct scan *scan, struct task *task, const struct blocking_rea
 {
     struct arguments_file *arguments = &task->arguments;
     if (result == READ_PENDING || is_shortage(result)) {
-        if (arguments->state == ARGUMENTS_UNREAD || read->program != arguments->program)
+        if (task->arguments_state == ARGUMENTS_UNREAD || read->program != arguments->program)
             scan_keep(scan, -ENOENT, SLICE(""), &arguments->kept);
-        if (arguments->state != ARGUMENTS_READ) {
-            arguments->state = ARGUMENTS_OUTDATED;
+        if (task->arguments_state != ARGUMENTS_READ) {
+            task->arguments_state = ARGUMENTS_OUTDATED;
             task_mark_incomplete(task);
         }
         return;
@@ -53,7 +53,7 @@ static void keep(struct scan *scan, struct task *task, const struct blocking_rea
     if (result == READ_SWAPPED)
         return;
     scan_keep(scan, result, bytes, &arguments->kept);
-    arguments->state = ARGUMENTS_READ;
+    task->arguments_state = ARGUMENTS_READ;
     arguments->program = read->program;
     arguments->cpu_ns =
         task->gate.valid && read->late_ns == 0 && result == 0 ? task->gate.cpu_ns : 0;

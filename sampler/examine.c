@@ -187,7 +187,7 @@ static bool take_main_files(struct visit *visit)
                sent_as(scan, task, FILE_STATUS));
     scan_offer(scan, file_of(task, FILE_OOM_SCORE_ADJ), adj, buffer_slice(&scan->bytes),
                sent_as(scan, task, FILE_OOM_SCORE_ADJ));
-    if (status == -ENOENT || *sent_as(scan, task, FILE_STATM) != 0)
+    if (!scan->root.live && (status == -ENOENT || *sent_as(scan, task, FILE_STATM) != 0))
         scan_take(scan, file_of(task, FILE_STATM), 0, sent_as(scan, task, FILE_STATM));
     return true;
 }
@@ -219,8 +219,8 @@ static bool examine(struct visit *visit)
     bool memory_gated = task->selected && task->has_memory;
     learn_from_stat(visit);
     bool unreadable = visit->returning && scan->root.live && !visit->understood;
-    if (visit->renewed && !unreadable && task->arguments.state == ARGUMENTS_READ)
-        task->arguments.state = ARGUMENTS_OUTDATED;
+    if (visit->renewed && !unreadable && task->arguments_state == ARGUMENTS_READ)
+        task->arguments_state = ARGUMENTS_OUTDATED;
     bool identity_is_due = visit->renewed || scan->is_key || task->was_incomplete;
     if (scan->options->selection.name_count > 0 && identity_is_due && !unreadable)
         match_name(visit);

@@ -59,12 +59,39 @@ static int check_selection(struct scan *scan)
     return scan->error;
 }
 
+static void give_slot(struct scan *scan, enum file_kind kind, bool is_read)
+{
+    if (is_read && scan->slots[kind] == 0)
+        scan->slots[kind] = ++scan->slot_count;
+}
+
+// A task has room only for the kinds that this recording reads.
+static void give_slots(struct scan *scan)
+{
+    static const enum file_kind always[] = {FILE_STAT, FILE_STATUS, FILE_CMDLINE,
+                                            FILE_OOM_SCORE_ADJ, FILE_CGROUP};
+    const struct manifest *manifest = scan->manifest;
+    bool has_slow = manifest->pss[0] || manifest->maps[0];
+    for (size_t i = 0; i < COUNT_OF(always); i++)
+        give_slot(scan, always[i], true);
+    for (size_t i = 0; i < scan->when_active.count; i++)
+        give_slot(scan, scan->when_active.items[i], true);
+    for (size_t i = 0; i < scan->when_renewed.count; i++)
+        give_slot(scan, scan->when_renewed.items[i], true);
+    give_slot(scan, FILE_STATM, !scan->root.live); // for a folder that has no status
+    give_slot(scan, FILE_FD_FOLDER, manifest->fds || manifest->gpu);
+    give_slot(scan, FILE_EXE, manifest->fds || manifest->threads || has_slow);
+    give_slot(scan, FILE_SMAPS_ROLLUP, has_slow);
+    give_slot(scan, FILE_SMAPS, has_slow);
+}
+
 static int open_roots(struct scan *scan)
 {
     const struct sampler_options *options = scan->options;
     int result = proc_root_open(options->proc_root, &scan->root);
     if (result < 0)
         return failure_set_errno(scan->failure, result, "cannot read %s", options->proc_root);
+    give_slots(scan);
     scan->stats.hides_processes = scan->root.live && !process_exists(scan, 1);
     if (scan->manifest->time_in_state && options->sys_root) {
         scan->sys_fd = open(options->sys_root, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -88,31 +115,6 @@ static struct kind_list list_kinds(enum file_reading when, const struct manifest
     return kinds;
 }
 
-static void give_slot(struct scan *scan, enum file_kind kind, bool is_read)
-{
-    if (is_read && scan->slots[kind] == 0)
-        scan->slots[kind] = ++scan->slot_count;
-}
-
-// A task has room only for the kinds that this recording reads.
-static void give_slots(struct scan *scan)
-{
-    static const enum file_kind always[] = {FILE_STAT,    FILE_STATUS,        FILE_STATM,
-                                            FILE_CMDLINE, FILE_OOM_SCORE_ADJ, FILE_CGROUP};
-    const struct manifest *manifest = scan->manifest;
-    bool has_slow = manifest->pss[0] || manifest->maps[0];
-    for (size_t i = 0; i < COUNT_OF(always); i++)
-        give_slot(scan, always[i], true);
-    for (size_t i = 0; i < scan->when_active.count; i++)
-        give_slot(scan, scan->when_active.items[i], true);
-    for (size_t i = 0; i < scan->when_renewed.count; i++)
-        give_slot(scan, scan->when_renewed.items[i], true);
-    give_slot(scan, FILE_FD_FOLDER, manifest->fds || manifest->gpu);
-    give_slot(scan, FILE_EXE, manifest->fds || manifest->threads || has_slow);
-    give_slot(scan, FILE_SMAPS_ROLLUP, has_slow);
-    give_slot(scan, FILE_SMAPS, has_slow);
-}
-
 int sampler_new(const struct sampler_options *options, const struct manifest *manifest,
                 struct frame_consumer consumer, struct failure *failure, struct sampler **out)
 {
@@ -129,7 +131,6 @@ int sampler_new(const struct sampler_options *options, const struct manifest *ma
                                   .when_renewed = list_kinds(READ_WHEN_RENEWED, manifest)};
     for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++)
         sampler->scan.machine_fds[kind] = NOT_HELD;
-    give_slots(&sampler->scan);
     change_hints_init(&sampler->scan.hints, options->light);
     int result = open_roots(&sampler->scan);
     if (result < 0)

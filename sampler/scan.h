@@ -62,7 +62,6 @@ struct scan {
     struct buffer bytes; // of the file last read
     struct buffer stat;
     struct buffer status;
-    bool has_status; // that of the process being examined
     struct numbers numbers;
 
     bool saw_time_in_state;
@@ -74,6 +73,7 @@ struct scan {
     int machine_fds[FILE_KIND_COUNT];
 
     bool met_shortage;               // of memory or open files, since the last process began
+    bool has_status;                 // `status` is that of the process being examined
     bool rereads_cgroups;            // in the coming sample
     struct read_thread *read_thread; // idle; NULL until one is needed
     struct read_queue queue;

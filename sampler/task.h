@@ -67,7 +67,6 @@ enum arguments_state {
 };
 
 struct arguments_file {
-    enum arguments_state state;
     uint64_t program; // as of the last read
     uint64_t cpu_ns;  // likewise; 0 if unknown
     struct kept_file kept;
@@ -89,18 +88,19 @@ struct task {
     int status_fd;
     uint64_t examined_in; // the frame's serial
 
-    bool known; // its stat has been understood
-    bool selected;
-    bool name_matches;
-    bool sent; // the consumer holds files of it
-    bool has_memory;
-    bool parent_watched;
-    bool gone;
-    bool was_identified; // at its last reading, the files of a renewed process were read too
-    bool has_blocked;    // the last read that could did
-    bool is_incomplete;  // a read failed for a passing reason, so all of it is read again
-    bool was_incomplete; // when the present reading began
-    enum lineage lineage;
+    bool known : 1; // its stat has been understood
+    bool selected : 1;
+    bool name_matches : 1;
+    bool sent : 1; // the consumer holds files of it
+    bool has_memory : 1;
+    bool parent_watched : 1;
+    bool gone : 1;
+    bool was_identified : 1; // at its last reading, the files of a renewed process were read too
+    bool has_blocked : 1;    // the last read that could did
+    bool is_incomplete : 1;  // a read failed for a passing reason, so all of it is read again
+    bool was_incomplete : 1; // when the present reading began
+    enum lineage lineage : 2;
+    enum arguments_state arguments_state : 2;
     int32_t stand_in; // a live thread, once the main thread has exited
     uint64_t start_ticks;
     uint64_t cpu_ticks;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <zstd.h>
 
-#define BATCH_BYTES (16 * KIB)
+#define BATCH_BYTES (8 * KIB)
 
 // A sample compresses well only if the one before is still in the window. The first suits some 15
 // processes that run at each sample, and the last some 150.
@@ -16,7 +16,7 @@ static const struct {
 } parameters[] = {
     {ZSTD_c_compressionLevel, 1},
     {ZSTD_c_windowLog, SMALL_WINDOW_LOG},
-    {ZSTD_c_hashLog, 13},
+    {ZSTD_c_hashLog, 12},
     {ZSTD_c_checksumFlag, 1},
 };
 
@@ -26,6 +26,7 @@ struct compressor {
     int window_log;
     bool frame_open;
     uint64_t unflushed_bytes;
+    uint64_t block_bytes; // passed on since zstd last flushed
     size_t batched;
     char batch[BATCH_BYTES];
     char compressed[BATCH_BYTES];
@@ -77,6 +78,7 @@ int compressor_warm_up(struct compressor *compressor)
 static int pass_on(struct compressor *compressor, ZSTD_EndDirective directive)
 {
     ZSTD_inBuffer in = {compressor->batch, compressor->batched, 0};
+    compressor->block_bytes = directive == ZSTD_e_continue ? compressor->block_bytes + in.size : 0;
     compressor->batched = 0;
     if (!compressor->zstd)
         return output_write(compressor->output, (struct slice){in.src, in.size});
@@ -98,6 +100,12 @@ static int pass_on(struct compressor *compressor, ZSTD_EndDirective directive)
     return 0;
 }
 
+// zstd counts the window back from a block's end, so one as large as that has nothing to refer to.
+static bool is_block_full(const struct compressor *compressor)
+{
+    return compressor->block_bytes + compressor->batched >= BIT(compressor->window_log) / 8 * 7;
+}
+
 int compressor_write(struct compressor *compressor, struct slice bytes)
 {
     int result = 0;
@@ -108,7 +116,8 @@ int compressor_write(struct compressor *compressor, struct slice bytes)
         compressor->batched += size;
         done += size;
         if (compressor->batched == sizeof compressor->batch)
-            result = pass_on(compressor, ZSTD_e_continue);
+            result =
+                pass_on(compressor, is_block_full(compressor) ? ZSTD_e_flush : ZSTD_e_continue);
     }
     return result;
 }
