@@ -2,6 +2,8 @@
 # soak_in_guest.sh SECONDS: the guest's side of soak_in_guest.py. It exhausts the machine's memory.
 mount -t cgroup2 none /sys/fs/cgroup
 echo +memory >/sys/fs/cgroup/cgroup.subtree_control
+echo 1 >/proc/sys/vm/overcommit_memory
+cat /dev/kmsg >out/dmesg & # the kernel's buffer holds only the last few reports
 modprobe zram
 echo 192M >/sys/block/zram0/disksize
 mkswap /dev/zram0 && swapon /dev/zram0
@@ -37,5 +39,4 @@ sleep 2
 kill $recorder
 wait $recorder
 echo $? >out/status
-dmesg >out/dmesg
 cp /proc/vmstat out/

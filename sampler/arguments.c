@@ -42,7 +42,10 @@ static void keep(struct scan *scan, struct task *task, const struct blocking_rea
 {
     struct arguments_file *arguments = &task->arguments;
     if (result == READ_PENDING || is_shortage(result)) {
-        if (task->arguments_state == ARGUMENTS_UNREAD || read->program != arguments->program)
+        // After an error the last bytes stand, which those of another program must not.
+        if (task->arguments_state == ARGUMENTS_UNREAD)
+            scan_keep(scan, result < 0 ? result : -ENOENT, SLICE(""), &arguments->kept);
+        else if (read->program != arguments->program)
             scan_keep(scan, -ENOENT, SLICE(""), &arguments->kept);
         if (task->arguments_state != ARGUMENTS_READ) {
             task->arguments_state = ARGUMENTS_OUTDATED;
