@@ -164,7 +164,7 @@ static bool read_low_memory(struct cursor lead, struct kill_line *line)
     line->name = cursor_rest(&name);
     if (scan_words(rest, " (tgid ") && !scan_pid(rest, &line->pid))
         return false;
-    return scan_has(*rest, "adj ");
+    return scan_has(*rest, "adj ") || scan_has(*rest, ", uid ");
 }
 
 static bool read_sigkill(struct cursor lead, struct kill_line *line)

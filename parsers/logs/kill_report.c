@@ -221,10 +221,18 @@ static void take_task(struct reading *reading, struct cursor text)
     reading->table_bits = bits;
 }
 
+// A path that was cut or wrapped, and not a cgroup above the other.
+static bool is_cut_from(struct slice path, struct slice whole)
+{
+    struct cursor rest = cursor_of(whole);
+    return path.size > 1 && cursor_literal(&rest, path) && cursor_peek(&rest) != '/';
+}
+
 static void take_oom_line(struct reading *reading, const struct kill_line *line)
 {
     struct kill_report *report = &reading->report;
-    if (line->cgroup.size > 0 && (report->cgroup.size == 0 || line->kind == KILL_LINE_SUMMARY)) {
+    if (line->cgroup.size > 0 && (report->cgroup.size == 0 || line->kind == KILL_LINE_SUMMARY ||
+                                  is_cut_from(report->cgroup, line->cgroup))) {
         report->cgroup = line->cgroup;
         narrow_scope(report, OOM_SCOPE_CGROUP);
     }

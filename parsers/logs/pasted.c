@@ -25,16 +25,16 @@ static bool skip_escape(struct cursor *c)
 }
 
 // [  455.498827]
-static bool is_at_stamp(struct cursor c)
+static bool scan_stamp(struct cursor *c)
 {
     uint64_t number;
-    if (!cursor_char(&c, '['))
+    if (!cursor_char(c, '['))
         return false;
-    cursor_blanks(&c);
-    if (!cursor_unsigned(&c, UINT32_MAX, &number) || !cursor_char(&c, '.'))
+    cursor_blanks(c);
+    if (!cursor_unsigned(c, UINT32_MAX, &number) || !cursor_char(c, '.'))
         return false;
-    size_t start = c.at;
-    return cursor_unsigned(&c, UINT32_MAX, &number) && c.at - start == 6 && cursor_char(&c, ']');
+    size_t start = c->at;
+    return cursor_unsigned(c, UINT32_MAX, &number) && c->at - start == 6 && cursor_char(c, ']');
 }
 
 static bool scan_replaced(struct cursor *c, char *plain)
@@ -53,15 +53,24 @@ size_t pasted_line_clean(struct slice line, char *clean)
     struct cursor rest = cursor_of(line);
     size_t size = 0;
     size_t stamp_at = SIZE_MAX;
-    while (!cursor_at_end(&rest)) {
+    size_t dropped_at = SIZE_MAX;
+    while (size < line.size && !cursor_at_end(&rest)) {
         int byte = cursor_peek(&rest);
-        char plain = (char)byte;
-        if (byte == '[' && is_at_stamp(rest)) {
+        char plain = (char)(rest.at == dropped_at ? 0 : byte);
+        struct cursor after = rest;
+        if (byte == '[' && scan_stamp(&after)) {
             // Two stamps side by side are one line's prefix.
-            if (stamp_at != SIZE_MAX && size - stamp_at > 20 && clean[size - 1] == ' ' &&
-                clean[size - 2] != ':')
-                clean[size - 1] = '\n';
+            bool begins_line = stamp_at != SIZE_MAX && size - stamp_at > 20;
             stamp_at = size;
+            if (begins_line && clean[size - 1] == ' ' && clean[size - 2] != ':') {
+                clean[size - 1] = '\n';
+            } else if (begins_line && clean[size - 1] != ' ' && cursor_peek(&after) == ' ') {
+                // The blank after the stamp makes room.
+                dropped_at = after.at;
+                clean[size++] = '\n';
+                stamp_at = size;
+                continue;
+            }
         }
         if (byte == '\033' && skip_escape(&rest))
             continue;

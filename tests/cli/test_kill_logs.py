@@ -44,6 +44,7 @@ class KernelTest(LogTest):
             prefixed("> ", lines, "\n>\n"),
             prefixed("\033[32m[  455.498827] \033[0m", lines),
             prefixed("[  455.498827] ", lines, " "),
+            prefixed("[  455.498827] ", lines, ""),
             prefixed("[  455.498827] ", lines, "<br>").replace("  ", "&nbsp; "),
             prefixed("", entries),
             prefixed("_TRANSPORT=kernel\nMESSAGE=", lines),
@@ -59,6 +60,14 @@ class KernelTest(LogTest):
                 )
                 sizes = {x["name"]: x["peak_rss_kb"] for x in report["processes"]}
                 self.assertEqual((sizes, self.warnings), ({"web": 6400, "a (b) c": 96000}, ""))
+
+    def test_a_wrapped_path_is_taken_from_where_it_is_whole(self) -> None:
+        for path in "/pod/\nab", "/pod/a\nb", "/pod/ab":
+            log = f"Task in /pod/ab/c killed as a result of limit of {path}\n"
+            for cgroup in "/pod/ab", "/pod/ab/c":
+                log += f"Memory cgroup stats for {cgroup}: cache:0KB rss:9KB\n"
+            log += "Killed process 31 (hog) total-vm:9kB\n"
+            self.assertEqual(kills(self.report(log), "cgroup"), [("/pod/ab",)])
 
     def test_the_page_size_is_worked_out(self) -> None:
         for page_kb in 4, 16, 64:
@@ -197,6 +206,7 @@ class OtherKillersTest(LogTest):
                 "low_memory",
                 "a",
             ),
+            ("lmkd: Kill 'a' (31), uid 1,", "low_memory", "a"),
             ('earlyoom[9]: killing process 31 "a" with signal 15: badness 5', "earlyoom", "a"),
         ]:
             report = self.report(CHATTER * 5000 + f"Mar  1 10:00:00 box {line}\n")
