@@ -8,12 +8,12 @@
 #define MOST_PREFIX_WORDS 48 // so that the time for a line grows no faster than its length
 
 const char *const kill_line_clues[] = {
-    "oom-killer",        "oom-kill:c",      "illed process", "ill process",  "oom_reaper",
-    "a result of limit", "memory: usage",   "cgroup stats",  "active_anon:", " total_vm ",
-    "oom_score_adj",     ", oom_adj ",      "Killing '",     "sigkill to",   "killinfo:",
-    "sending SIG",       "Killing process", "due to memory", "oomd killed",  "the OOM killer",
-    "Reclaim '",         "killing process", "]: Killed /",   "due to swap",  "kernel OOM killer",
-    "not syncing",       "'oom-kill'",
+    "oom-killer",        "oom-kill:c",        "illed process", "ill process",     "oom_reaper",
+    "a result of limit", "memory: usage",     "cgroup stats",  "active_anon:",    " total_vm ",
+    "oom_score_adj",     ", oom_adj ",        "Killing '",     "sigkill to",      "killinfo:",
+    "sending SIG",       "Killing process",   "due to memory", "oomd killed",     "the OOM killer",
+    "Reclaim '",         "lmkd: Kill",        "killer: Kill",  "killing process", "]: Killed /",
+    "due to swap",       "kernel OOM killer", "not syncing",   "'oom-kill'",
 };
 const size_t kill_line_clue_count = COUNT_OF(kill_line_clues);
 
