@@ -21,27 +21,33 @@ children_ticks() {
     echo $((user + system))
 }
 
-# The least of three runs, in clock ticks. Each has two key frames, as 120 samples do by default.
+record() {
+    "$2" record -q --force -s "$work/run.tar.zst" -o "$work/trace" --interval 100ms --count "$1"
+}
+
+# The least of three runs, in clock ticks, less that of the first sample. Two key frames are in it.
 measure() {
     least=''
     for _ in 1 2 3; do
-        before=$(children_ticks)
-        "$@" -q --force -s "$work/run.tar.zst" -o "$work/trace" --interval 100ms --count $samples
-        used=$(($(children_ticks) - before))
+        start=$(children_ticks)
+        record 1 "$1"
+        middle=$(children_ticks)
+        record $((samples + 1)) "$1"
+        used=$(($(children_ticks) - middle - (middle - start)))
         [ -n "$least" ] && [ "$least" -le $used ] || least=$used
     done
 }
 
-measure "$program" record
+measure "$program"
 no_cgroups=$least
-measure "$released" record
+measure "$released"
 no_processes=$least
 
 for _ in $(seq $count); do
     sleep 9999 &
     sleepers="$sleepers $!"
 done
-measure "$released" record
+measure "$released"
 processes=$((least - no_processes))
 # shellcheck disable=SC2086 # one word a pid
 kill $sleepers
@@ -52,7 +58,7 @@ echo +memory >/sys/fs/cgroup/cgroup.subtree_control
 mkdir $top
 echo +memory >$top/cgroup.subtree_control
 (cd $top && seq $count | xargs mkdir)
-measure "$program" record
+measure "$program"
 cgroups=$((least - no_cgroups))
 
 echo "CPU time of $samples samples, in clock ticks: $count idle cgroups add $cgroups;" \

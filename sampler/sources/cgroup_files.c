@@ -19,6 +19,7 @@ struct visit {
     int folder_fd; // opened only when it is needed
     bool is_dead;
     bool must_retry;
+    bool is_keeping; // fills node->kept
 };
 
 static void visit_done(struct visit *visit)
@@ -113,18 +114,44 @@ static uint64_t count_oom_kills(struct slice events)
     return 0;
 }
 
+static void keep(struct visit *visit, enum file_kind kind, int result)
+{
+    struct buffer *kept = &visit->node->kept;
+    struct slice bytes = buffer_slice(&visit->frame->bytes);
+    if (result == -ENOENT)
+        return;
+    const char head[] = {(char)(kind - FILE_CGROUP_FOLDER), (char)bytes.size};
+    visit->is_keeping = result == 0 && bytes.size <= UINT8_MAX &&
+                        buffer_append(kept, (struct slice){head, sizeof head}) == 0 &&
+                        buffer_append(kept, bytes) == 0;
+}
+
+static void send_kept(const struct cgroup_node *node, struct source_frame *frame)
+{
+    for (size_t at = 0; at < node->kept.size;) {
+        enum file_kind kind = FILE_CGROUP_FOLDER + (uint8_t)node->kept.data[at];
+        struct slice bytes = {node->kept.data + at + 2, (uint8_t)node->kept.data[at + 1]};
+        source_frame_send(frame, file_of(node, kind), bytes);
+        at += 2 + bytes.size;
+    }
+}
+
 // True if it changed. What a shortage or a removal keeps from being read stays as it was.
 static bool offer(struct visit *visit, enum file_kind kind, int result)
 {
     struct cgroup_node *node = visit->node;
     struct source_frame *frame = visit->frame;
     uint64_t *sent_as = &node->sent_as[kind - FILE_CGROUP_FOLDER];
+    if (visit->is_keeping)
+        keep(visit, kind, result);
     visit->is_dead |= result == -ENODEV;
     visit->must_retry |= is_shortage(result);
     bool is_going = result == -ENOENT && *sent_as != 0 && visit->tree->mount.is_live;
     if (result == -ENODEV || ((is_shortage(result) || is_going) && !frame->is_key))
         return is_going;
     bool changed = source_frame_offer(frame, file_of(node, kind), result, sent_as);
+    if (changed && !visit->is_keeping)
+        node->kept.size = 0;
     if (changed && result == 0 && kind == kill_counter_file(visit->tree))
         node->oom_kills = count_oom_kills(buffer_slice(&frame->bytes));
     return changed;
@@ -152,33 +179,78 @@ static void send_path(struct visit *visit)
     node->is_sent = true;
 }
 
+// Inotify tells of events only while the file is open, and up to 10 ms late. A kill is not missed
+// meanwhile, since it moves the usage.
+static bool events_are_watched(const struct visit *visit)
+{
+    const int *held = visit->tree->mount.is_v1 ? NULL : held_slot(visit, FILE_CGROUP_EVENTS);
+    return held && *held != NOT_HELD && visit->node->watch >= 0;
+}
+
+// True if any of these files has changed.
+static bool take_each_sample(struct visit *visit, enum file_kind taken, bool is_whole)
+{
+    const struct cgroup_node *node = visit->node;
+    if (is_whole || node->is_active || node->events_changed || !events_are_watched(visit))
+        return take_files(visit, READ_EACH_SAMPLE, taken);
+    bool moved = offer(visit, FILE_CGROUP_CURRENT, read_file(visit, FILE_CGROUP_CURRENT));
+    if (moved)
+        take_files(visit, READ_EACH_SAMPLE, FILE_CGROUP_CURRENT);
+    return moved;
+}
+
+// Opening its files is most of what a key frame costs. While the usage, the events and memory.stat
+// stand still and nothing is written, the others have not changed either.
+static void take_for_key(struct visit *visit, bool moved)
+{
+    struct cgroup_node *node = visit->node;
+    moved |= offer(visit, FILE_CGROUP_STAT, read_file(visit, FILE_CGROUP_STAT));
+    if (!moved && node->kept.size > 0 && !node->settings_changed && !node->attributes_changed) {
+        send_kept(node, visit->frame);
+        return;
+    }
+    node->kept.size = 0;
+    visit->is_keeping = node->watch >= 0;
+    take_files(visit, READ_WHEN_ACTIVE, FILE_CGROUP_STAT);
+    take_files(visit, READ_WHEN_RENEWED, FILE_CGROUP_STAT);
+    take_files(visit, READ_BY_OWN_RULE, FILE_CGROUP_STAT);
+    if (!visit->is_keeping)
+        node->kept.size = 0;
+}
+
 // `taken` is a file that the caller has offered already.
 static void take(struct visit *visit, enum file_kind taken)
 {
     struct cgroup_node *node = visit->node;
     struct source_frame *frame = visit->frame;
-    bool is_whole = frame->is_key || !node->is_sent;
+    bool was_sent = node->is_sent;
+    bool is_whole = frame->is_key || !was_sent;
     node->taken_in = frame->serial;
-    bool moved = take_files(visit, READ_EACH_SAMPLE, taken) || node->is_active;
+    bool moved = take_each_sample(visit, taken, is_whole) || node->is_active;
     if (visit->is_dead && taken == FILE_CGROUP_FOLDER)
         return;
     if (is_whole)
         send_path(visit);
 
     bool is_settling = node->settles_at_ns != 0 && frame->now_ns >= node->settles_at_ns;
-    bool changed = (is_whole || moved || is_settling) && take_files(visit, READ_WHEN_ACTIVE, taken);
     bool is_unwatched = node->watch < 0 && moved;
-    if (is_whole || is_unwatched || node->settings_changed)
-        take_files(visit, READ_WHEN_RENEWED, taken);
-    if (is_whole || is_unwatched || node->attributes_changed)
-        take_files(visit, READ_BY_OWN_RULE, taken);
+    bool changed = false;
+    if (frame->is_key) {
+        take_for_key(visit, moved);
+    } else {
+        changed = (is_whole || moved || is_settling) && take_files(visit, READ_WHEN_ACTIVE, taken);
+        if (is_whole || is_unwatched || node->settings_changed)
+            take_files(visit, READ_WHEN_RENEWED, taken);
+        if (is_whole || is_unwatched || node->attributes_changed)
+            take_files(visit, READ_BY_OWN_RULE, taken);
+    }
 
     // Pressure and memory.stat can go on moving while the usage stands still.
     node->is_active = (changed && !is_whole) || visit->must_retry;
     node->settings_changed = node->attributes_changed = visit->must_retry;
     node->events_changed = false;
     node->needs_listing |= is_unwatched;
-    if (!is_whole && (moved || changed))
+    if (was_sent && (moved || changed))
         node->settles_at_ns = frame->now_ns + STAT_LAG_NS;
     else if (is_settling)
         node->settles_at_ns = 0;
@@ -254,6 +326,7 @@ static bool take_if_killed(struct visit *visit, bool look_at_events)
     enum file_kind telling = kill_counter_file(visit->tree);
     bool is_killed = (look_at_events || node->events_changed) && read_file(visit, telling) == 0 &&
                      count_oom_kills(buffer_slice(&visit->frame->bytes)) != node->oom_kills;
+    node->is_active |= node->events_changed; // other events wait for the sample
     node->events_changed = false;
     if (is_killed) {
         offer(visit, telling, 0);

@@ -29,6 +29,7 @@ static void release_node(struct cgroup_tree *tree, struct cgroup_node *node)
     for (size_t i = 0; i < CGROUP_MOST_HELD; i++)
         held_release(tree->held, &node->held[i]);
     buffer_done(&node->folder);
+    buffer_done(&node->kept);
 }
 
 void cgroup_tree_done(struct cgroup_tree *tree)
@@ -247,7 +248,8 @@ static int take_event(struct cgroup_tree *tree, const struct inotify_event *even
 {
     if (event->mask & IN_Q_OVERFLOW) {
         IDMAP_FOR_EACH (struct cgroup_node, node, &tree->nodes)
-            node->needs_listing = node->settings_changed = node->attributes_changed = true;
+            node->needs_listing = node->settings_changed = node->attributes_changed =
+                node->events_changed = true;
         return 0;
     }
     struct cgroup_node *node = look_up(&tree->by_watch, (uint64_t)event->wd);

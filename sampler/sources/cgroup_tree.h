@@ -34,6 +34,10 @@ struct cgroup_node {
     uint64_t oom_kills;     // as last sent
     int held[CGROUP_MOST_HELD];
     uint64_t sent_as[CGROUP_KINDS];
+
+    // Its small files as the last key frame had them, each after a byte for its kind and one for
+    // its size. Empty once any has changed.
+    struct buffer kept;
 };
 
 struct cgroup_tree {

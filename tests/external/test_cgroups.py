@@ -1,5 +1,6 @@
 """Real cgroups and the real kernel's log, in QEMU."""
 
+import itertools
 import json
 import os
 import re
@@ -7,6 +8,7 @@ import shutil
 from typing import Any
 
 from external.tools import ExternalTest
+from support.archives import members_of_tar
 from support.fake_cgroups import MIB, cgroup_paths, cgroup_values
 from support.program import TESTS, Line
 from support.recording import assert_replays, of_type
@@ -23,10 +25,10 @@ start() {
     recorders="$recorders $!"; await out/$name.pftrace
 }
 as='sh -c'
-make /early; inside /early tail /dev/zero
+make /idle; make /early; inside /early tail /dev/zero
 make /quiet; inside /quiet sh -c 'echo $$ >sleeper; exec sleep 600' & await sleeper
 
-start all --interval 200ms
+start all --interval 200ms --keyframe-every 3
 start rare --interval 1h
 start redacted --interval 200ms --redact --ftrace memory
 start chosen --interval 200ms --cgroup /quiet
@@ -83,7 +85,17 @@ class Cgroups(ExternalTest):
             )
 
         lines = self.lines("all")
-        self.assertEqual(cgroup_values(lines, "/quiet", "limit"), [32 * MIB, 48 * MIB])
+        limits = [limit for limit, _ in itertools.groupby(cgroup_values(lines, "/quiet", "limit"))]
+        self.assertEqual(limits, [32 * MIB, 48 * MIB])
+        # Key frames repeat the files of an idle cgroup without reading them.
+        members = members_of_tar(self.stored("all"))
+        folders = [path.removesuffix("path") for path, data in members if data == b"/idle\n"]
+        files = [
+            {path.removeprefix(folder): data for path, data in members if path.startswith(folder)}
+            for folder in folders
+        ]
+        self.assertGreater(len(files), 3)
+        self.assertEqual(files, files[:1] * len(files))
         self.assertEqual([x["cgroup"] for x in of_type(lines, "cgroup_gone")], ["/secret"])
         self.assertIn("/moved", [x["cgroup"] for x in of_type(lines, "process")])
         usage = int((self.scratch / "out/usage").read_text())
