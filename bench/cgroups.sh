@@ -21,21 +21,23 @@ children_ticks() {
     echo $((user + system))
 }
 
-record() {
-    "$2" record -q --force -s "$work/run.tar.zst" -o "$work/trace" --interval 100ms --count "$1"
-}
-
-# The least of three runs, in clock ticks, less that of the first sample. Two key frames are in it.
-measure() {
+# The least CPU time of three runs of program $1 with $2 samples, in clock ticks.
+least_ticks() {
     least=''
     for _ in 1 2 3; do
-        start=$(children_ticks)
-        record 1 "$1"
-        middle=$(children_ticks)
-        record $((samples + 1)) "$1"
-        used=$(($(children_ticks) - middle - (middle - start)))
+        before=$(children_ticks)
+        "$1" record -q --force -s "$work/run.tar.zst" -o "$work/trace" --interval 100ms --count "$2"
+        used=$(($(children_ticks) - before))
         [ -n "$least" ] && [ "$least" -le $used ] || least=$used
     done
+}
+
+# What follows the first sample, with its two key frames.
+measure() {
+    least_ticks "$1" 1
+    start=$least
+    least_ticks "$1" $((samples + 1))
+    least=$((least - start))
 }
 
 measure "$program"

@@ -102,17 +102,16 @@ class Sources(ProgramTest):
     def test_tmpfs_use_and_open_files(self) -> None:
         memfd = os.memfd_create("cache")
         os.write(memfd, bytes(MIB))
-        with subprocess.Popen(["sleep", "999"], stdin=memfd) as holder:
-            options = ["-q", "--count=2", "--interval=10ms", "--fds", "--pid", holder.pid]
-            record = FaultyProgram(self, *RECORD, *options, "--no-cgroups", "-s", "run", "--force")
-            export = FaultyProgram(self, "replay", "run", "--format=json")
-            sizes = set()
-            try:
-                for outcome in record.sweep():
-                    lines = export.run().stdout.splitlines() if outcome.status == 0 else []
-                    sizes |= {json.loads(x)["value"] for x in lines if b'.memfd"' in x}
-            finally:
-                holder.kill()
+        holder = subprocess.Popen(["sleep", "9999"], stdin=memfd)
+        self.addCleanup(holder.wait)
+        self.addCleanup(holder.kill)
+        options = ["-q", "--count=2", "--interval=10ms", "--fds", "--pid", holder.pid]
+        record = FaultyProgram(self, *RECORD, *options, "--no-cgroups", "-s", "run", "--force")
+        export = FaultyProgram(self, "replay", "run", "--format=json")
+        sizes = set()
+        for outcome in record.sweep():
+            lines = export.run().stdout.splitlines() if outcome.status == 0 else []
+            sizes |= {json.loads(x)["value"] for x in lines if b'.memfd"' in x}
         self.assertEqual(sizes - {0}, {MIB})
 
 
