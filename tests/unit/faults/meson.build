@@ -24,7 +24,7 @@ executable(
   '../../../engine/ftrace/tracing.c', '../../../engine/ftrace/tracker.c',
   '../../../engine/process_table.c', '../../../engine/state_files.c',
   '../../../snapshot/read/decoder.c', '../../../snapshot/read/snapshots.c',
-  '../../../archive/spool.c', '../../../import/kill_logs.c', '../../../import/log_samples.c',
+  '../../../archive/spool.c', '../../../sampler/sources/cgroup_tree.c', '../../../import/kill_logs.c', '../../../import/log_samples.c',
   '../../../import/traces/systrace_json.c',
   c_args: ['-include', meson.current_source_dir() / 'small_limits.h'],
   objects: program_objects, dependencies: cli_deps,
