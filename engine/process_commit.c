@@ -5,78 +5,78 @@
 
 #include <stdlib.h>
 
-static void forget_descriptors(struct process_state *record, uint64_t kinds)
+static void forget_descriptors(struct process_state *state, uint64_t kinds)
 {
-    IDMAP_FOR_EACH (struct descriptor_state, descriptor, &record->view.descriptors)
+    IDMAP_FOR_EACH (struct descriptor_state, descriptor, &state->view.descriptors)
         file_set_forget(&descriptor->files, kinds);
 }
 
-static void forget_process(struct process_state *record, uint64_t kinds)
+static void forget_process(struct process_state *state, uint64_t kinds)
 {
-    file_set_forget(&record->files, kinds);
-    forget_descriptors(record, kinds);
-    IDMAP_FOR_EACH (struct thread_state, thread, &record->view.threads)
+    file_set_forget(&state->files, kinds);
+    forget_descriptors(state, kinds);
+    IDMAP_FOR_EACH (struct thread_state, thread, &state->view.threads)
         file_set_forget(&thread->files, kinds);
 }
 
-static void remove_thread(struct process_table *table, struct process_state *record,
+static void remove_thread(struct process_table *table, struct process_state *state,
                           struct thread_state *thread)
 {
     int32_t *owner = idmap_find(&table->owners, (uint64_t)thread->view.tid);
-    if (owner && *owner == record->view.key.pid)
+    if (owner && *owner == state->view.key.pid)
         idmap_remove(&table->owners, owner);
     thread_state_done(thread);
-    idmap_remove(&record->view.threads, thread);
+    idmap_remove(&state->view.threads, thread);
     table->thread_count--;
 }
 
-static void drop_what_is_void(struct process_table *table, struct process_state *record)
+static void drop_what_is_void(struct process_table *table, struct process_state *state)
 {
-    if (record->fd_folder_gone)
-        forget_descriptors(record, BIT(FILE_FD));
-    IDMAP_FOR_EACH (struct thread_state, thread, &record->view.threads)
+    if (state->fd_folder_gone)
+        forget_descriptors(state, BIT(FILE_FD));
+    IDMAP_FOR_EACH (struct thread_state, thread, &state->view.threads)
         if (thread->files.held == 0)
-            remove_thread(table, record, thread);
-    IDMAP_FOR_EACH (struct descriptor_state, descriptor, &record->view.descriptors) {
+            remove_thread(table, state, thread);
+    IDMAP_FOR_EACH (struct descriptor_state, descriptor, &state->view.descriptors) {
         if (descriptor->files.held == 0) {
             descriptor_state_done(descriptor);
-            idmap_remove(&record->view.descriptors, descriptor);
+            idmap_remove(&state->view.descriptors, descriptor);
         }
     }
 }
 
 // Drops what the frame made void, and tells the sink's list if that ends the process it knows.
-static int settle(struct process_table *table, struct process_state *record,
+static int settle(struct process_table *table, struct process_state *state,
                   const struct frame *frame)
 {
-    if (record->ended || frame->kind == FRAME_KEY || frame->complete)
-        forget_process(record, record->ended ? ALL_FILES : ~record->standing);
+    if (state->ended || frame->kind == FRAME_KEY || frame->complete)
+        forget_process(state, state->ended ? ALL_FILES : ~state->standing);
 
-    struct process *view = &record->view;
+    struct process *view = &state->view;
     uint64_t start_ns = 0;
-    bool has_start = state_start_ns(record, table->manifest, &start_ns);
+    bool has_start = state_start_ns(state, table->manifest, &start_ns);
     // Between key frames, a process stays who it was even if its stat cannot be read.
     bool is_key = frame->kind == FRAME_KEY;
     bool reused = start_ns != view->key.start_ns && (is_key || (has_start && view->has_start));
-    if (record->reported && reused)
-        forget_process(record, ALL_FILES);
-    drop_what_is_void(table, record);
+    if (state->reported && reused)
+        forget_process(state, ALL_FILES);
+    drop_what_is_void(table, state);
 
-    if (record->reported && (record->ended || reused || !state_is_reportable(record))) {
-        record->reported = false;
+    if (state->reported && (state->ended || reused || !state_is_reportable(state))) {
+        state->reported = false;
         if (LIST_PUSH(&table->gone, view->key) < 0)
             return -ENOMEM;
     }
-    if (!record->reported || is_key) {
+    if (!state->reported || is_key) {
         view->has_start = has_start;
         view->key.start_ns = start_ns;
     }
     return 0;
 }
 
-static int update_threads(struct process_table *table, struct process_state *record, bool restate)
+static int update_threads(struct process_table *table, struct process_state *state, bool restate)
 {
-    IDMAP_FOR_EACH (struct thread_state, thread, &record->view.threads) {
+    IDMAP_FOR_EACH (struct thread_state, thread, &state->view.threads) {
         bool has_stat = file_set_has(&thread->files, FILE_THREAD_STAT);
         bool begins = restate || !thread->reported ||
                       (has_stat && thread->task.stat.start_ticks != thread->start_ticks);
@@ -88,7 +88,7 @@ static int update_threads(struct process_table *table, struct process_state *rec
                 idmap_obtain(&table->owners, (uint64_t)thread->view.tid, sizeof *owner);
             if (!owner)
                 return -ENOMEM;
-            *owner = record->view.key.pid;
+            *owner = state->view.key.pid;
         }
         int result = state_update_thread(thread, begins);
         if (result == 0)
@@ -101,49 +101,49 @@ static int update_threads(struct process_table *table, struct process_state *rec
 }
 
 // Between samples the recorder also reads strangers, so that the trace has their names.
-static void update_selection(const struct process_table *table, struct process_state *record,
+static void update_selection(const struct process_table *table, struct process_state *state,
                              const struct frame *frame)
 {
-    struct process *view = &record->view;
+    struct process *view = &state->view;
     const struct manifest *manifest = table->manifest;
     if (!view->is_new && !view->is_unselected)
         return;
     view->is_unselected = false;
-    if (!manifest->selection[0] || (frame->kind != FRAME_EXTRA && record->files.fresh))
+    if (!manifest->selection[0] || (frame->kind != FRAME_EXTRA && state->files.fresh))
         return;
-    const struct process_state *parent = idmap_find(&table->records, (uint64_t)view->ppid);
+    const struct process_state *parent = idmap_find(&table->states, (uint64_t)view->ppid);
     bool has_selected_parent =
-        parent && parent != record && parent->reported && !parent->view.is_unselected;
+        parent && parent != state && parent->reported && !parent->view.is_unselected;
     view->is_unselected =
         !(has_selected_parent && selection_follows_forks(manifest)) &&
         !selection_names_task(manifest, view->key.pid, view->ppid, buffer_slice(&view->name),
                               buffer_slice(&view->arguments), buffer_slice(&view->cgroup));
 }
 
-static int update(struct process_table *table, struct process_state *record,
+static int update(struct process_table *table, struct process_state *state,
                   const struct frame *frame)
 {
     bool is_key = frame->kind == FRAME_KEY;
-    bool restate = is_key || !record->reported;
-    record->view.is_new = !record->reported;
-    record->reported = true;
-    record->uses_gpu = record->gpu_closed || (record->uses_gpu && !restate);
+    bool restate = is_key || !state->reported;
+    state->view.is_new = !state->reported;
+    state->reported = true;
+    state->uses_gpu = state->gpu_closed || (state->uses_gpu && !restate);
 
-    IDMAP_FOR_EACH (struct descriptor_state, descriptor, &record->view.descriptors) {
+    IDMAP_FOR_EACH (struct descriptor_state, descriptor, &state->view.descriptors) {
         bool has_path = file_set_has(&descriptor->files, FILE_FD);
         descriptor->view.changed = has_path && (restate || !descriptor->view.has_path);
         descriptor->view.has_path = has_path;
     }
-    int result = state_update_identity(record, restate);
-    update_selection(table, record, frame);
+    int result = state_update_identity(state, restate);
+    update_selection(table, state, frame);
     if (result == 0)
-        result = update_threads(table, record, restate);
+        result = update_threads(table, state, restate);
     if (result == 0)
-        result = state_update_counters(record, table->manifest, restate);
-    state_update_mappings(record, table->manifest, restate);
+        result = state_update_counters(state, table->manifest, restate);
+    state_update_mappings(state, table->manifest, restate);
     assert(table->changed.count == 0 ||
-           table->changed.items[table->changed.count - 1]->key.pid < record->view.key.pid);
-    return result < 0 ? result : LIST_PUSH(&table->changed, &record->view);
+           table->changed.items[table->changed.count - 1]->key.pid < state->view.key.pid);
+    return result < 0 ? result : LIST_PUSH(&table->changed, &state->view);
 }
 
 static int compare_pids(const void *left, const void *right)
@@ -157,9 +157,9 @@ static int order_touched(struct process_table *table, const struct frame *frame)
 {
     if (frame->kind == FRAME_KEY || frame->complete) {
         table->touched.count = 0;
-        IDMAP_FOR_EACH (struct process_state, record, &table->records) {
-            record->touched = false;
-            if (process_table_touch(table, record) < 0)
+        IDMAP_FOR_EACH (struct process_state, state, &table->states) {
+            state->touched = false;
+            if (process_table_touch(table, state) < 0)
                 return -ENOMEM;
         }
     } else if (table->touched.count > 1) {
@@ -175,16 +175,16 @@ static int settle_all(struct process_table *table, const struct frame *frame)
     size_t kept = 0;
     int result = 0;
     for (size_t i = 0; i < table->touched.count; i++) {
-        struct process_state *record = table->touched.items[i];
+        struct process_state *state = table->touched.items[i];
         if (result == 0)
-            result = settle(table, record, frame);
-        if (result == 0 && !state_is_reportable(record)) {
-            process_state_done(record);
-            idmap_remove(&table->records, record);
+            result = settle(table, state, frame);
+        if (result == 0 && !state_is_reportable(state)) {
+            process_state_done(state);
+            idmap_remove(&table->states, state);
             continue;
         }
-        table->touched.items[kept++] = record;
-        IDMAP_FOR_EACH (struct thread_state, thread, &record->view.threads)
+        table->touched.items[kept++] = state;
+        IDMAP_FOR_EACH (struct thread_state, thread, &state->view.threads)
             if (result == 0)
                 result = thread_times_place(thread, &table->frequencies);
     }
@@ -210,20 +210,20 @@ int process_table_commit(struct process_table *table, struct frame_changes *samp
     sample->gone_count = table->gone.count;
     sample->changed = table->changed.items;
     sample->changed_count = table->changed.count;
-    sample->processes = &table->records;
+    sample->processes = &table->states;
     return result;
 }
 
 void process_table_end_frame(struct process_table *table)
 {
     for (size_t i = 0; i < table->touched.count; i++) {
-        struct process_state *record = table->touched.items[i];
-        record->touched = record->ended = record->fd_folder_gone = record->gpu_closed = false;
-        record->files.fresh = record->standing = 0;
-        record->view.smaps_read_ns = record->view.stuck_since_ns = 0;
-        IDMAP_FOR_EACH (struct descriptor_state, descriptor, &record->view.descriptors)
+        struct process_state *state = table->touched.items[i];
+        state->touched = state->ended = state->fd_folder_gone = state->gpu_closed = false;
+        state->files.fresh = state->standing = 0;
+        state->view.smaps_read_ns = state->view.stuck_since_ns = 0;
+        IDMAP_FOR_EACH (struct descriptor_state, descriptor, &state->view.descriptors)
             descriptor->files.fresh = 0;
-        IDMAP_FOR_EACH (struct thread_state, thread, &record->view.threads) {
+        IDMAP_FOR_EACH (struct thread_state, thread, &state->view.threads) {
             thread->files.fresh = 0;
             free(thread->times.items);
             memset(&thread->times, 0, sizeof thread->times);

@@ -108,9 +108,9 @@ struct process_state {
 };
 
 // state_files.c. Each gives -EINVAL with `error` for a malformed file, and -E2BIG past a limit.
-MUST_CHECK int state_take_process_file(struct process_state *record,
-                                       const struct manifest *manifest, enum file_kind kind,
-                                       struct slice bytes, struct parse_error *error);
+MUST_CHECK int state_take_process_file(struct process_state *state, const struct manifest *manifest,
+                                       enum file_kind kind, struct slice bytes,
+                                       struct parse_error *error);
 MUST_CHECK int state_take_thread_file(struct thread_state *thread, enum file_kind kind,
                                       struct slice bytes, struct parse_error *error);
 MUST_CHECK int state_take_descriptor_file(struct descriptor_state *descriptor, enum file_kind kind,
@@ -118,24 +118,24 @@ MUST_CHECK int state_take_descriptor_file(struct descriptor_state *descriptor, e
 void thread_state_done(void *value);
 void descriptor_state_done(void *value);
 void process_state_done(void *value);
-MUST_CHECK int state_take_text(struct process_state *record, struct buffer *shown,
+MUST_CHECK int state_take_text(struct process_state *state, struct buffer *shown,
                                struct slice text);
 
 // state_figures.c
-MUST_CHECK int state_take_figures(struct process_state *record, struct slice bytes,
+MUST_CHECK int state_take_figures(struct process_state *state, struct slice bytes,
                                   struct parse_error *error);
 
 // state_identity.c. With `restate`, everything counts as changed.
 MUST_CHECK int namespace_ids_assign(struct namespace_ids *to, const int32_t *ids, size_t count);
-bool state_is_reportable(const struct process_state *record);
-bool state_start_ns(const struct process_state *record, const struct manifest *manifest,
+bool state_is_reportable(const struct process_state *state);
+bool state_start_ns(const struct process_state *state, const struct manifest *manifest,
                     uint64_t *start_ns);
-MUST_CHECK int state_update_identity(struct process_state *record, bool restate);
+MUST_CHECK int state_update_identity(struct process_state *state, bool restate);
 MUST_CHECK int state_update_thread(struct thread_state *thread, bool restate);
-void state_update_mappings(struct process_state *record, const struct manifest *manifest,
+void state_update_mappings(struct process_state *state, const struct manifest *manifest,
                            bool restate);
 
 // state_metrics.c
 bool status_has(const struct status_figures *status, enum status_field field);
-MUST_CHECK int state_update_counters(struct process_state *record, const struct manifest *manifest,
+MUST_CHECK int state_update_counters(struct process_state *state, const struct manifest *manifest,
                                      bool restate);

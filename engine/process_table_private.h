@@ -7,8 +7,8 @@
 struct process_table {
     const struct manifest *manifest;
     struct failure *failure;
-    struct idmap records; // by pid
-    struct idmap owners;  // int32_t pid, by tid
+    struct idmap states; // by pid
+    struct idmap owners; // int32_t pid, by tid
     size_t thread_count;
     uint64_t lives;
     struct frequencies frequencies;
@@ -19,5 +19,5 @@ struct process_table {
     LIST(const struct process *) changed;
 };
 
-// Lists the record among those that the open frame concerns.
-MUST_CHECK int process_table_touch(struct process_table *table, struct process_state *record);
+// Lists the state among those that the open frame concerns.
+MUST_CHECK int process_table_touch(struct process_table *table, struct process_state *state);

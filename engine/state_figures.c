@@ -16,48 +16,48 @@ static const struct {
     {"kthread", STATUS_KTHREAD},
 };
 
-static void set_status(struct process_state *record, unsigned field, uint64_t value)
+static void set_status(struct process_state *state, unsigned field, uint64_t value)
 {
-    record->task.status.values[field] = value;
-    record->task.status.present |= 1U << field;
+    state->task.status.values[field] = value;
+    state->task.status.present |= 1U << field;
 }
 
-static int set_smaps(struct process_state *record, unsigned field, uint64_t kb)
+static int set_smaps(struct process_state *state, unsigned field, uint64_t kb)
 {
-    if (!record->smaps)
-        record->smaps = calloc(1, sizeof *record->smaps);
-    if (!record->smaps)
+    if (!state->smaps)
+        state->smaps = calloc(1, sizeof *state->smaps);
+    if (!state->smaps)
         return -ENOMEM;
-    struct smaps_usage *usage = &record->smaps->rollup;
+    struct smaps_usage *usage = &state->smaps->rollup;
     *usage = (struct smaps_usage){1U << field, {0}};
     usage->kb[field] = kb;
-    file_set_arrive(&record->files, FILE_SMAPS_ROLLUP, true);
+    file_set_arrive(&state->files, FILE_SMAPS_ROLLUP, true);
     return 0;
 }
 
-static int take_number(struct process_state *record, struct slice key, int64_t value)
+static int take_number(struct process_state *state, struct slice key, int64_t value)
 {
     if (slice_equals(key, slice_of(metric_table[METRIC_OOM_SCORE_ADJ].name))) {
-        record->oom_score_adj = value;
-        file_set_arrive(&record->files, FILE_OOM_SCORE_ADJ, true);
+        state->oom_score_adj = value;
+        file_set_arrive(&state->files, FILE_OOM_SCORE_ADJ, true);
     }
     for (size_t i = 0; i < COUNT_OF(identity_keys) && value >= 0; i++)
         if (slice_equals(key, slice_of(identity_keys[i].key)))
-            set_status(record, identity_keys[i].field, (uint64_t)value);
+            set_status(state, identity_keys[i].field, (uint64_t)value);
     for (enum metric metric = 0; metric < PROCESS_METRIC_COUNT && value >= 0; metric++) {
         const struct metric_info *info = &metric_table[metric];
         if (info->unit != UNIT_BYTES || !slice_equals(key, slice_of(info->name)))
             continue;
         if (info->source == FROM_SMAPS)
-            return set_smaps(record, info->field, (uint64_t)value);
+            return set_smaps(state, info->field, (uint64_t)value);
         if (info->source == FROM_STATUS)
-            set_status(record, info->field, (uint64_t)value);
+            set_status(state, info->field, (uint64_t)value);
         break;
     }
     return 0;
 }
 
-static int take_command(struct process_state *record, struct slice command)
+static int take_command(struct process_state *state, struct slice command)
 {
     CLEANUP(buffer_done) struct buffer words = {0};
     int result = buffer_assign(&words, command);
@@ -65,17 +65,17 @@ static int take_command(struct process_state *record, struct slice command)
         if (words.data[i] == ' ')
             words.data[i] = '\0';
     if (result == 0)
-        result = state_take_text(record, &record->view.arguments, buffer_slice(&words));
-    file_set_arrive(&record->files, FILE_CMDLINE, result == 0);
+        result = state_take_text(state, &state->view.arguments, buffer_slice(&words));
+    file_set_arrive(&state->files, FILE_CMDLINE, result == 0);
     return result;
 }
 
-int state_take_figures(struct process_state *record, struct slice bytes, struct parse_error *error)
+int state_take_figures(struct process_state *state, struct slice bytes, struct parse_error *error)
 {
-    struct task_files *task = &record->task;
+    struct task_files *task = &state->task;
     task->status = (struct status_figures){0};
     task->nspid.count = task->parsed_status.size = 0;
-    file_set_arrive(&record->files, FILE_STATUS, true);
+    file_set_arrive(&state->files, FILE_STATUS, true);
     struct cursor lines = cursor_of(bytes);
     int result = 0;
     for (struct cursor line; result == 0 && cursor_filled_line(&lines, &line);) {
@@ -87,11 +87,11 @@ int state_take_figures(struct process_state *record, struct slice bytes, struct 
             task->status.has_name = true;
             result = buffer_assign(&task->status_name, cursor_rest(&line));
         } else if (slice_equals(key, SLICE("command"))) {
-            result = take_command(record, cursor_rest(&line));
+            result = take_command(state, cursor_rest(&line));
         } else if (slice_equals(key, SLICE("state"))) {
             cursor_letter(&line, &task->status.state);
         } else if (cursor_signed(&line, INT64_MIN, INT64_MAX, &value)) {
-            result = take_number(record, key, value);
+            result = take_number(state, key, value);
         } else {
             return cursor_fail(&line, "value", error);
         }

@@ -1,4 +1,4 @@
-// Reduces each file to what the record keeps of it.
+// Reduces each file to what the state keeps of it.
 #include "engine/process_state.h"
 
 #include "engine/number_files.h"
@@ -93,30 +93,30 @@ static int take_comm(struct task_files *task, struct slice bytes, struct parse_e
     return result < 0 ? result : buffer_assign(&task->comm, name);
 }
 
-int state_take_text(struct process_state *record, struct buffer *shown, struct slice text)
+int state_take_text(struct process_state *state, struct buffer *shown, struct slice text)
 {
     if (slice_equals(buffer_slice(shown), text))
         return 0;
-    record->has_new_text = true;
+    state->has_new_text = true;
     return buffer_assign(shown, text);
 }
 
-static int take_text(struct process_state *record, struct buffer *shown,
+static int take_text(struct process_state *state, struct buffer *shown,
                      int (*parse)(struct slice, struct slice *, struct parse_error *),
                      struct slice bytes, struct parse_error *error)
 {
     struct slice text;
     int result = parse(bytes, &text, error);
-    return result < 0 ? result : state_take_text(record, shown, text);
+    return result < 0 ? result : state_take_text(state, shown, text);
 }
 
-static int take_statm(struct process_state *record, struct slice bytes, struct parse_error *error)
+static int take_statm(struct process_state *state, struct slice bytes, struct parse_error *error)
 {
     struct proc_statm statm;
     int result = statm_parse(bytes, &statm, error);
     if (result == 0) {
-        record->statm_size_pages = statm.size_pages;
-        record->statm_resident_pages = statm.resident_pages;
+        state->statm_size_pages = statm.size_pages;
+        state->statm_resident_pages = statm.resident_pages;
     }
     return result;
 }
@@ -147,69 +147,69 @@ static int take_mappings(struct smaps_files *smaps, struct slice bytes, struct p
     return result;
 }
 
-static int take_smaps(struct process_state *record, const struct manifest *manifest,
+static int take_smaps(struct process_state *state, const struct manifest *manifest,
                       enum file_kind kind, struct slice bytes, struct parse_error *error)
 {
-    if (!record->smaps)
-        record->smaps = calloc(1, sizeof *record->smaps);
-    if (!record->smaps)
+    if (!state->smaps)
+        state->smaps = calloc(1, sizeof *state->smaps);
+    if (!state->smaps)
         return -ENOMEM;
     if (kind == FILE_SMAPS_ROLLUP)
-        return smaps_total(bytes, &record->smaps->rollup, error);
-    int result = smaps_total(bytes, &record->smaps->total, error);
+        return smaps_total(bytes, &state->smaps->rollup, error);
+    int result = smaps_total(bytes, &state->smaps->total, error);
     if (result == 0 && (manifest->foreign || manifest->maps[0]))
-        result = take_mappings(record->smaps, bytes, error);
+        result = take_mappings(state->smaps, bytes, error);
     return result;
 }
 
-static int take_numbers(struct process_state *record, enum file_kind kind, struct slice bytes,
+static int take_numbers(struct process_state *state, enum file_kind kind, struct slice bytes,
                         struct parse_error *error)
 {
     const struct number_file *file = number_file_find(kind);
     if (!file)
         return 0;
-    if (!record->numbers)
-        record->numbers = calloc(1, sizeof *record->numbers);
-    return record->numbers ? number_file_take(file, bytes, record->numbers, error) : -ENOMEM;
+    if (!state->numbers)
+        state->numbers = calloc(1, sizeof *state->numbers);
+    return state->numbers ? number_file_take(file, bytes, state->numbers, error) : -ENOMEM;
 }
 
-static int reduce_process_file(struct process_state *record, const struct manifest *manifest,
+static int reduce_process_file(struct process_state *state, const struct manifest *manifest,
                                enum file_kind kind, struct slice bytes, struct parse_error *error)
 {
     switch (kind) {
     case FILE_STAT:
-        return take_stat(&record->task, bytes, error);
+        return take_stat(&state->task, bytes, error);
     case FILE_STATUS:
-        return take_status(&record->task, bytes, error);
+        return take_status(&state->task, bytes, error);
     case FILE_STATM:
-        return take_statm(record, bytes, error);
+        return take_statm(state, bytes, error);
     case FILE_CMDLINE:
-        return take_text(record, &record->view.arguments, cmdline_parse, bytes, error);
+        return take_text(state, &state->view.arguments, cmdline_parse, bytes, error);
     case FILE_COMM:
-        return take_comm(&record->task, bytes, error);
+        return take_comm(&state->task, bytes, error);
     case FILE_CGROUP:
-        return take_text(record, &record->view.cgroup, cgroup_parse, bytes, error);
+        return take_text(state, &state->view.cgroup, cgroup_parse, bytes, error);
     case FILE_EXE:
-        return state_take_text(record, &record->view.exe, bytes);
+        return state_take_text(state, &state->view.exe, bytes);
     case FILE_OOM_SCORE_ADJ:
-        return oom_score_adj_parse(bytes, &record->oom_score_adj, error);
+        return oom_score_adj_parse(bytes, &state->oom_score_adj, error);
     case FILE_OOM_SCORE:
-        return oom_score_parse(bytes, &record->oom_score, error);
+        return oom_score_parse(bytes, &state->oom_score, error);
     case FILE_PROCESS_FIGURES:
-        return state_take_figures(record, bytes, error);
+        return state_take_figures(state, bytes, error);
     case FILE_SMAPS_ROLLUP:
     case FILE_SMAPS:
-        return take_smaps(record, manifest, kind, bytes, error);
+        return take_smaps(state, manifest, kind, bytes, error);
     default:
-        return take_numbers(record, kind, bytes, error);
+        return take_numbers(state, kind, bytes, error);
     }
 }
 
-int state_take_process_file(struct process_state *record, const struct manifest *manifest,
+int state_take_process_file(struct process_state *state, const struct manifest *manifest,
                             enum file_kind kind, struct slice bytes, struct parse_error *error)
 {
-    int result = reduce_process_file(record, manifest, kind, bytes, error);
-    file_set_arrive(&record->files, kind, result == 0 && bytes.size > 0);
+    int result = reduce_process_file(state, manifest, kind, bytes, error);
+    file_set_arrive(&state->files, kind, result == 0 && bytes.size > 0);
     return result;
 }
 
@@ -298,19 +298,19 @@ void descriptor_state_done(void *value)
 
 void process_state_done(void *value)
 {
-    struct process_state *record = value;
-    task_files_done(&record->task);
-    free(record->numbers);
-    if (record->smaps) {
-        free(record->smaps->mappings.list.items);
-        buffer_done(&record->smaps->mappings.paths);
-        free(record->smaps);
+    struct process_state *state = value;
+    task_files_done(&state->task);
+    free(state->numbers);
+    if (state->smaps) {
+        free(state->smaps->mappings.list.items);
+        buffer_done(&state->smaps->mappings.paths);
+        free(state->smaps);
     }
-    buffer_done(&record->view.name);
-    buffer_done(&record->view.arguments);
-    buffer_done(&record->view.exe);
-    buffer_done(&record->view.cgroup);
-    free(record->view.nspid.ids);
-    idmap_clear(&record->view.threads, thread_state_done);
-    idmap_clear(&record->view.descriptors, descriptor_state_done);
+    buffer_done(&state->view.name);
+    buffer_done(&state->view.arguments);
+    buffer_done(&state->view.exe);
+    buffer_done(&state->view.cgroup);
+    free(state->view.nspid.ids);
+    idmap_clear(&state->view.threads, thread_state_done);
+    idmap_clear(&state->view.descriptors, descriptor_state_done);
 }

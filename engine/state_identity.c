@@ -60,11 +60,11 @@ static bool kernel_name(struct sources sources, struct slice *name)
     return sources.stat || from_status || sources.comm;
 }
 
-static void drop_unless_held(struct process_state *record, enum file_kind kind, struct buffer *text)
+static void drop_unless_held(struct process_state *state, enum file_kind kind, struct buffer *text)
 {
-    if (text->size > 0 && !file_set_has(&record->files, kind)) {
+    if (text->size > 0 && !file_set_has(&state->files, kind)) {
         text->size = 0;
-        record->has_new_text = true;
+        state->has_new_text = true;
     }
 }
 
@@ -76,19 +76,19 @@ static bool status_value(struct sources sources, enum status_field field, uint64
     return present;
 }
 
-bool state_is_reportable(const struct process_state *record)
+bool state_is_reportable(const struct process_state *state)
 {
-    if ((record->files.held & ~BIT(FILE_FD_FOLDER)) != 0)
+    if ((state->files.held & ~BIT(FILE_FD_FOLDER)) != 0)
         return true;
-    return record->view.threads.count > 0 || record->view.descriptors.count > 0;
+    return state->view.threads.count > 0 || state->view.descriptors.count > 0;
 }
 
-bool state_start_ns(const struct process_state *record, const struct manifest *manifest,
+bool state_start_ns(const struct process_state *state, const struct manifest *manifest,
                     uint64_t *start_ns)
 {
     int64_t ns;
-    if (!file_set_has(&record->files, FILE_STAT) ||
-        !ticks_to_ns(record->task.stat.start_ticks, manifest->ticks_per_s, &ns))
+    if (!file_set_has(&state->files, FILE_STAT) ||
+        !ticks_to_ns(state->task.stat.start_ticks, manifest->ticks_per_s, &ns))
         return false;
     *start_ns = (uint64_t)ns;
     return true;
@@ -118,18 +118,18 @@ static void update_parent_and_owner(struct process *view, struct sources sources
     view->uid = (uint32_t)uid;
 }
 
-static void update_nature(struct process_state *record, struct sources sources)
+static void update_nature(struct process_state *state, struct sources sources)
 {
-    struct process *view = &record->view;
+    struct process *view = &state->view;
     const struct stat_figures *stat = &sources.task->stat;
     uint64_t threads = sources.stat ? (uint64_t)stat->threads : 0;
     if (!sources.stat)
         status_value(sources, STATUS_THREADS, &threads);
-    int state = sources.stat ? stat->state : sources.status ? sources.task->status.state : 0;
-    bool is_zombie = (state == 'Z' || state == 'X') && threads <= 1;
+    int letter = sources.stat ? stat->state : sources.status ? sources.task->status.state : 0;
+    bool is_zombie = (letter == 'Z' || letter == 'X') && threads <= 1;
     view->announce |= is_zombie != view->is_zombie;
     view->is_zombie = is_zombie;
-    view->state = (char)state;
+    view->state = (char)letter;
     view->is_unexeced_fork = sources.stat && stat->is_unexeced_fork;
 
     // A stopped task shows its stop code there, and a reader without ptrace access gets 0.
@@ -146,27 +146,27 @@ static void update_nature(struct process_state *record, struct sources sources)
     view->is_kthread = kthread != 0;
 
     uint64_t mark = sources.stat ? stat->program_mark : 0;
-    if (mark != 0 && record->program_mark != 0 && mark != record->program_mark)
+    if (mark != 0 && state->program_mark != 0 && mark != state->program_mark)
         view->announce = true;
     if (mark != 0)
-        record->program_mark = mark;
+        state->program_mark = mark;
 }
 
-int state_update_identity(struct process_state *record, bool restate)
+int state_update_identity(struct process_state *state, bool restate)
 {
-    struct process *view = &record->view;
-    struct sources sources = {&record->task, file_set_has(&record->files, FILE_STAT),
-                              file_set_has(&record->files, FILE_STATUS),
-                              file_set_has(&record->files, FILE_COMM)};
-    drop_unless_held(record, FILE_CMDLINE, &view->arguments);
-    drop_unless_held(record, FILE_EXE, &view->exe);
-    drop_unless_held(record, FILE_CGROUP, &view->cgroup);
-    view->announce = restate || record->has_new_text;
-    record->has_new_text = false;
+    struct process *view = &state->view;
+    struct sources sources = {&state->task, file_set_has(&state->files, FILE_STAT),
+                              file_set_has(&state->files, FILE_STATUS),
+                              file_set_has(&state->files, FILE_COMM)};
+    drop_unless_held(state, FILE_CMDLINE, &view->arguments);
+    drop_unless_held(state, FILE_EXE, &view->exe);
+    drop_unless_held(state, FILE_CGROUP, &view->cgroup);
+    view->announce = restate || state->has_new_text;
+    state->has_new_text = false;
     if (restate)
-        record->program_mark = 0;
+        state->program_mark = 0;
     update_parent_and_owner(view, sources);
-    update_nature(record, sources);
+    update_nature(state, sources);
 
     struct slice arguments = buffer_slice(&view->arguments);
     struct slice name;
@@ -195,17 +195,17 @@ int state_update_thread(struct thread_state *thread, bool restate)
     return result < 0 ? result : update_ids(&view->nstid, sources, &view->announce);
 }
 
-void state_update_mappings(struct process_state *record, const struct manifest *manifest,
+void state_update_mappings(struct process_state *state, const struct manifest *manifest,
                            bool restate)
 {
-    struct process *view = &record->view;
+    struct process *view = &state->view;
     bool was_present = view->mappings.present;
     view->mappings = (struct mappings){0};
-    if (!file_set_has(&record->files, FILE_SMAPS) ||
+    if (!file_set_has(&state->files, FILE_SMAPS) ||
         !(manifest->foreign || name_matches_list(manifest->maps, buffer_slice(&view->name),
                                                  buffer_slice(&view->arguments))))
         return;
-    struct smaps_files *smaps = record->smaps;
+    struct smaps_files *smaps = state->smaps;
     view->mappings = smaps->mappings;
     view->mappings.present = true;
     view->mappings.changed = restate || !was_present || smaps->hash != smaps->reported_hash;

@@ -45,15 +45,15 @@ static bool shows_memory(const struct status_figures *status)
 }
 
 // Once the main thread has exited, only the other threads' status shows the memory.
-static const struct status_figures *memory_status(const struct process_state *record)
+static const struct status_figures *memory_status(const struct process_state *state)
 {
-    if (file_set_has(&record->files, FILE_STATUS) && shows_memory(&record->task.status))
-        return &record->task.status;
-    if (record->view.is_zombie)
+    if (file_set_has(&state->files, FILE_STATUS) && shows_memory(&state->task.status))
+        return &state->task.status;
+    if (state->view.is_zombie)
         return NULL;
     const struct status_figures *found = NULL;
-    IDMAP_FOR_EACH (const struct thread_state, thread, &record->view.threads) {
-        if (thread->view.tid == record->view.key.pid ||
+    IDMAP_FOR_EACH (const struct thread_state, thread, &state->view.threads) {
+        if (thread->view.tid == state->view.key.pid ||
             !file_set_has(&thread->files, FILE_THREAD_STATUS) ||
             !shows_memory(&thread->task.status))
             continue;
@@ -65,73 +65,73 @@ static const struct status_figures *memory_status(const struct process_state *re
     return found;
 }
 
-static void set_memory(struct metric_values *counters, const struct process_state *record,
+static void set_memory(struct metric_values *counters, const struct process_state *state,
                        const struct manifest *manifest)
 {
-    const struct status_figures *status = memory_status(record);
-    const struct stat_figures *stat = &record->task.stat;
+    const struct status_figures *status = memory_status(state);
+    const struct stat_figures *stat = &state->task.stat;
     if (status) {
         set_fields(counters, FROM_STATUS, status->present, status->values);
-    } else if (file_set_has(&record->files, FILE_STATUS) && record->task.status.state) {
+    } else if (file_set_has(&state->files, FILE_STATUS) && state->task.status.state) {
         return; // it has no address space; smemcap's status is only a uid
-    } else if (file_set_has(&record->files, FILE_STATM) && record->statm_size_pages > 0) {
-        set(counters, METRIC_VIRT, record->statm_size_pages, manifest->page_bytes);
-        set(counters, METRIC_RSS, record->statm_resident_pages, manifest->page_bytes);
-    } else if (file_set_has(&record->files, FILE_STAT) && stat->vsize_bytes > 0) {
+    } else if (file_set_has(&state->files, FILE_STATM) && state->statm_size_pages > 0) {
+        set(counters, METRIC_VIRT, state->statm_size_pages, manifest->page_bytes);
+        set(counters, METRIC_RSS, state->statm_resident_pages, manifest->page_bytes);
+    } else if (file_set_has(&state->files, FILE_STAT) && stat->vsize_bytes > 0) {
         set(counters, METRIC_VIRT, stat->vsize_bytes / KIB, KIB);
         set(counters, METRIC_RSS, (uint64_t)stat->rss_pages, manifest->page_bytes);
     }
 }
 
-static void set_activity(struct metric_values *counters, const struct process_state *record,
+static void set_activity(struct metric_values *counters, const struct process_state *state,
                          const struct manifest *manifest)
 {
-    const struct stat_figures *stat = &record->task.stat;
-    const struct status_figures *status = &record->task.status;
-    if (file_set_has(&record->files, FILE_STAT)) {
+    const struct stat_figures *stat = &state->task.stat;
+    const struct status_figures *status = &state->task.status;
+    if (file_set_has(&state->files, FILE_STAT)) {
         set_ticks(counters, METRIC_USER_NS, stat->utime_ticks, manifest);
         set_ticks(counters, METRIC_KERNEL_NS, stat->stime_ticks, manifest);
     }
-    if (record->view.is_kthread)
+    if (state->view.is_kthread)
         return; // always one thread and no faults: three flat tracks each would bury the rest
-    if (file_set_has(&record->files, FILE_STAT)) {
+    if (file_set_has(&state->files, FILE_STAT)) {
         set(counters, METRIC_MINOR_FAULTS, stat->minor_faults, 1);
         set(counters, METRIC_MAJOR_FAULTS, stat->major_faults, 1);
         if (stat->threads > 0)
             metric_set(counters, METRIC_THREADS, stat->threads);
-    } else if (file_set_has(&record->files, FILE_STATUS) && status_has(status, STATUS_THREADS)) {
+    } else if (file_set_has(&state->files, FILE_STATUS) && status_has(status, STATUS_THREADS)) {
         set(counters, METRIC_THREADS, status->values[STATUS_THREADS], 1);
     }
 }
 
-static void set_smaps(struct metric_values *counters, const struct process_state *record)
+static void set_smaps(struct metric_values *counters, const struct process_state *state)
 {
     // The sum over smaps falls short of the rollup, since the kernel rounds each mapping down.
     const struct smaps_usage *usage = NULL;
-    if (file_set_has(&record->files, FILE_SMAPS_ROLLUP))
-        usage = &record->smaps->rollup;
-    else if (file_set_has(&record->files, FILE_SMAPS))
-        usage = &record->smaps->total;
+    if (file_set_has(&state->files, FILE_SMAPS_ROLLUP))
+        usage = &state->smaps->rollup;
+    else if (file_set_has(&state->files, FILE_SMAPS))
+        usage = &state->smaps->total;
     if (usage)
         set_fields(counters, FROM_SMAPS, usage->present, usage->kb);
 }
 
-static void set_numbers(struct metric_values *counters, const struct process_state *record)
+static void set_numbers(struct metric_values *counters, const struct process_state *state)
 {
-    for (uint64_t rest = record->numbers ? record->numbers->present : 0; rest; rest &= rest - 1) {
+    for (uint64_t rest = state->numbers ? state->numbers->present : 0; rest; rest &= rest - 1) {
         enum metric metric = (enum metric)__builtin_ctzll(rest);
-        if (file_set_has(&record->files, metric_table[metric].file))
-            metric_set(counters, metric, metric_get(record->numbers, metric));
+        if (file_set_has(&state->files, metric_table[metric].file))
+            metric_set(counters, metric, metric_get(state->numbers, metric));
     }
 }
 
-static void set_descriptor_count(struct metric_values *counters, const struct process_state *record,
+static void set_descriptor_count(struct metric_values *counters, const struct process_state *state,
                                  const struct manifest *manifest)
 {
-    if (file_set_has(&record->files, FILE_FD_FOLDER)) {
-        set(counters, METRIC_FDS, record->fd_entries, 1);
-    } else if (manifest->foreign && record->view.descriptors.count > 0) {
-        set(counters, METRIC_FDS, record->view.descriptors.count, 1);
+    if (file_set_has(&state->files, FILE_FD_FOLDER)) {
+        set(counters, METRIC_FDS, state->fd_entries, 1);
+    } else if (manifest->foreign && state->view.descriptors.count > 0) {
+        set(counters, METRIC_FDS, state->view.descriptors.count, 1);
     }
 }
 
@@ -159,10 +159,10 @@ static void add_gpu_bytes(struct metric_values *counters, enum metric counter, b
 }
 
 // Duplicated and inherited descriptors repeat a client or a buffer: each counts once.
-static int set_gpu(struct metric_values *counters, struct process_state *record)
+static int set_gpu(struct metric_values *counters, struct process_state *state)
 {
     LIST(struct gpu_object) objects = {0};
-    IDMAP_FOR_EACH (const struct descriptor_state, descriptor, &record->view.descriptors) {
+    IDMAP_FOR_EACH (const struct descriptor_state, descriptor, &state->view.descriptors) {
         const struct proc_fdinfo *gpu = &descriptor->gpu;
         if (!file_set_has(&descriptor->files, FILE_FDINFO) || gpu->kind == FDINFO_OTHER ||
             !(gpu->has_total || gpu->has_resident))
@@ -176,8 +176,8 @@ static int set_gpu(struct metric_values *counters, struct process_state *record)
         }
     }
     // The counters stay, at zero, after the last one is closed.
-    record->uses_gpu |= objects.count > 0;
-    if (record->uses_gpu)
+    state->uses_gpu |= objects.count > 0;
+    if (state->uses_gpu)
         counters->present |= BIT(METRIC_DRM_TOTAL) | BIT(METRIC_DRM_RESIDENT) | BIT(METRIC_DMABUF);
     if (objects.count > 0)
         qsort(objects.items, objects.count, sizeof objects.items[0], compare_gpu_objects);
@@ -197,23 +197,23 @@ static int set_gpu(struct metric_values *counters, struct process_state *record)
     return 0;
 }
 
-int state_update_counters(struct process_state *record, const struct manifest *manifest,
+int state_update_counters(struct process_state *state, const struct manifest *manifest,
                           bool restate)
 {
     struct metric_values now = {0};
-    set_memory(&now, record, manifest);
-    set_activity(&now, record, manifest);
-    set_smaps(&now, record);
-    set_numbers(&now, record);
-    set_descriptor_count(&now, record, manifest);
-    if (file_set_has(&record->files, FILE_OOM_SCORE_ADJ))
-        metric_set(&now, METRIC_OOM_SCORE_ADJ, record->oom_score_adj);
-    if (file_set_has(&record->files, FILE_OOM_SCORE))
-        metric_set(&now, METRIC_OOM_SCORE, record->oom_score);
-    int result = set_gpu(&now, record);
+    set_memory(&now, state, manifest);
+    set_activity(&now, state, manifest);
+    set_smaps(&now, state);
+    set_numbers(&now, state);
+    set_descriptor_count(&now, state, manifest);
+    if (file_set_has(&state->files, FILE_OOM_SCORE_ADJ))
+        metric_set(&now, METRIC_OOM_SCORE_ADJ, state->oom_score_adj);
+    if (file_set_has(&state->files, FILE_OOM_SCORE))
+        metric_set(&now, METRIC_OOM_SCORE, state->oom_score);
+    int result = set_gpu(&now, state);
     if (result == 0)
-        result = open_files_set_metrics(&now, record, manifest);
-    metric_values_update(&record->view.counters, &now, METRICS_OF_PROCESS, manifest->trace_level,
+        result = open_files_set_metrics(&now, state, manifest);
+    metric_values_update(&state->view.counters, &now, METRICS_OF_PROCESS, manifest->trace_level,
                          restate);
     return result;
 }

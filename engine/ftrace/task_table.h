@@ -38,7 +38,7 @@ struct tracked_process {
     int64_t gpu_bytes[TRACKED_GPUS];
 
     uint64_t named_ns;     // 0 unless an event gave the name
-    bool is_named_by_line; // which is nearer in time than the directory
+    bool is_named_by_line; // which is nearer in time than task_names
     struct task_name name;
 
     uint32_t mm_id; // the last that it owned; 0 if none
