@@ -156,7 +156,7 @@ static void require_true_end(const struct scenario *scenario, struct slice whole
 }
 
 // False if the input passed a limit.
-static bool audit_runs(const struct scenario *scenario, const struct playing *runs, size_t count,
+static bool check_runs(const struct scenario *scenario, const struct playing *runs, size_t count,
                        struct sink sink)
 {
     struct failure failure = {0};
@@ -173,18 +173,18 @@ static bool audit_runs(const struct scenario *scenario, const struct playing *ru
 
 static void check_window(const struct scenario *scenario, const struct history *whole)
 {
-    CLEANUP(audit_done) struct audit window = {0};
+    CLEANUP(checked_history_done) struct checked_history window = {0};
     struct playing how = from_last_key_frame(scenario);
-    REQUIRE(audit_runs(scenario, &how, 1, audit_sink(&window)));
+    REQUIRE(check_runs(scenario, &how, 1, checked_history_sink(&window)));
     require_same_end(whole, &window.history);
 }
 
 // The same happens again in a second boot, with the same pids and times.
 static void check_reboot(const struct scenario *scenario, const struct history *one_boot)
 {
-    CLEANUP(audit_done) struct audit both = {0};
+    CLEANUP(checked_history_done) struct checked_history both = {0};
     const struct playing boots[] = {{.boot_id = "first"}, {.boot_id = "second"}};
-    REQUIRE(audit_runs(scenario, boots, COUNT_OF(boots), audit_sink(&both)));
+    REQUIRE(check_runs(scenario, boots, COUNT_OF(boots), checked_history_sink(&both)));
     REQUIRE(both.history.reboots.count == one_boot->started);
     require_same_end(&both.history, one_boot);
 }
@@ -215,10 +215,10 @@ static uint64_t checks_for(struct slice script)
 
 static void check_history(const struct scenario *scenario, uint64_t checks)
 {
-    CLEANUP(audit_done) struct audit whole = {0};
+    CLEANUP(checked_history_done) struct checked_history whole = {0};
     struct ledger ledger = {.scenario = scenario};
-    struct sink_tee tee = {ledger_sink(&ledger), audit_sink(&whole)};
-    if (!audit_runs(scenario, &(struct playing){0}, 1, sink_tee(&tee)))
+    struct sink_tee tee = {ledger_sink(&ledger), checked_history_sink(&whole)};
+    if (!check_runs(scenario, &(struct playing){0}, 1, sink_tee(&tee)))
         return;
     if (checks & BIT(CHECK_WINDOW))
         check_window(scenario, &whole.history);

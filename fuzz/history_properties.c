@@ -3,10 +3,10 @@
 #include "fuzz/harness.h"
 #include "history/amount.h"
 
-void audit_done(struct audit *audit)
+void checked_history_done(struct checked_history *checked)
 {
-    history_done(&audit->history);
-    idmap_clear(&audit->named, NULL);
+    history_done(&checked->history);
+    idmap_clear(&checked->named, NULL);
 }
 
 static int64_t either(const struct process *process, enum metric metric, enum metric other)
@@ -37,34 +37,34 @@ static void check_total(const struct history *history, const struct idmap *livin
     REQUIRE(group->has_files_now || subject_last(subject, METRIC_MEMORY) <= sum);
 }
 
-static void note_named(struct audit *audit, int32_t pid)
+static void note_named(struct checked_history *checked, int32_t pid)
 {
-    REQUIRE(idmap_obtain(&audit->named, (uint32_t)pid, sizeof(bool)));
+    REQUIRE(idmap_obtain(&checked->named, (uint32_t)pid, sizeof(bool)));
 }
 
-static void note_evidence(struct audit *audit, const struct frame_changes *changes)
+static void note_evidence(struct checked_history *checked, const struct frame_changes *changes)
 {
     for (size_t i = 0; i < changes->changed_count; i++)
         if (changes->changed[i]->has_wait_status)
-            note_named(audit, changes->changed[i]->key.pid);
+            note_named(checked, changes->changed[i]->key.pid);
     if (changes->command)
-        note_named(audit, changes->command->pid);
+        note_named(checked, changes->command->pid);
     for (size_t i = 0; i < changes->machine.counter_count; i++)
-        audit->has_counter |= changes->machine.counters[i].metric == METRIC_MACHINE_OOM_KILL &&
-                              changes->machine.counters[i].value != 0;
+        checked->has_counter |= changes->machine.counters[i].metric == METRIC_MACHINE_OOM_KILL &&
+                                changes->machine.counters[i].value != 0;
     for (size_t i = 0; i < changes->cgroups.changed_count; i++) {
         const struct metric_values *values = &changes->cgroups.changed[i]->counters;
-        audit->has_counter |= metric_get(values, METRIC_CGROUP_EVENTS_OOM_KILL) != 0 ||
-                              metric_get(values, METRIC_CGROUP_LOCAL_OOM_KILL) != 0;
+        checked->has_counter |= metric_get(values, METRIC_CGROUP_EVENTS_OOM_KILL) != 0 ||
+                                metric_get(values, METRIC_CGROUP_LOCAL_OOM_KILL) != 0;
     }
 }
 
 static int on_sample(void *context, const struct frame_changes *changes)
 {
-    struct audit *audit = context;
-    struct history *history = &audit->history;
+    struct checked_history *checked = context;
+    struct history *history = &checked->history;
     REQUIRE(history_sink(history).sample(history, changes) == 0);
-    note_evidence(audit, changes);
+    note_evidence(checked, changes);
     for (size_t i = 0; i < history->groups.list.count; i++)
         check_total(history, changes->processes, history->groups.list.items[i]);
     return 0;
@@ -72,10 +72,10 @@ static int on_sample(void *context, const struct frame_changes *changes)
 
 static int on_kill(void *context, const struct kill *kill)
 {
-    struct audit *audit = context;
-    note_named(audit, kill->pid);
-    audit->has_counter = true;
-    return history_sink(&audit->history).kill(&audit->history, kill);
+    struct checked_history *checked = context;
+    note_named(checked, kill->pid);
+    checked->has_counter = true;
+    return history_sink(&checked->history).kill(&checked->history, kill);
 }
 
 static void check_verdict(const struct history *history, const struct subject *subject)
@@ -93,13 +93,14 @@ static void check_verdict(const struct history *history, const struct subject *s
 
 static int on_finish(void *context)
 {
-    struct audit *audit = context;
-    struct history *history = &audit->history;
+    struct checked_history *checked = context;
+    struct history *history = &checked->history;
     REQUIRE(history_sink(history).finish(history) == 0);
     for (size_t i = 0; i < history->processes.list.count; i++) {
         const struct process_history *process = history->processes.list.items[i];
-        REQUIRE(process->fate != FATE_KILLED || idmap_find(&audit->named, (uint32_t)process->pid));
-        REQUIRE(process->fate != FATE_PROBABLY_KILLED || audit->has_counter);
+        REQUIRE(process->fate != FATE_KILLED ||
+                idmap_find(&checked->named, (uint32_t)process->pid));
+        REQUIRE(process->fate != FATE_PROBABLY_KILLED || checked->has_counter);
         check_verdict(history, &process->subject);
     }
     for (size_t i = 0; i < history->groups.list.count; i++)
@@ -108,10 +109,10 @@ static int on_finish(void *context)
     return 0;
 }
 
-struct sink audit_sink(struct audit *audit)
+struct sink checked_history_sink(struct checked_history *checked)
 {
-    _Static_assert(offsetof(struct audit, history) == 0, "one context serves both");
-    struct sink sink = history_sink(&audit->history);
+    _Static_assert(offsetof(struct checked_history, history) == 0, "one context serves both");
+    struct sink sink = history_sink(&checked->history);
     sink.sample = on_sample;
     sink.kill = on_kill;
     sink.finish = on_finish;

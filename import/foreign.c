@@ -25,7 +25,7 @@ struct bare_input {
 
 struct foreign {
     struct import import;
-    struct streams feeds;
+    struct streams streams;
     LIST(struct import_stream *) samples; // played together, by time
     struct import_stream *kills;
     size_t last_resorts;
@@ -45,7 +45,7 @@ static void foreign_free(struct foreign *foreign)
     if (foreign->import.lone_listed)
         listed_done(foreign->import.lone_listed);
     free(foreign->import.lone_listed);
-    streams_done(&foreign->feeds);
+    streams_done(&foreign->streams);
     kill_logs_free(foreign->import.kill_logs);
     tree_index_done(&foreign->import.tree_index);
     buffer_done(&foreign->import.bytes);
@@ -87,7 +87,7 @@ static int add_stream(struct foreign *foreign, const struct opened_input *input,
                       struct import_stream *stream, int result)
 {
     if (!stream || stream->give_chunk)
-        return streams_add(&foreign->import, &foreign->feeds, input, stream, result);
+        return streams_add(&foreign->import, &foreign->streams, input, stream, result);
     if (result == 0)
         result = LIST_PUSH(&foreign->samples, stream);
     if (result < 0)
@@ -118,17 +118,17 @@ static int search_archived_log(struct import *import, const struct tree *tree)
 
 static bool is_of_use(const struct foreign *foreign, const struct opened_input *input)
 {
-    const struct streams *feeds = &foreign->feeds;
+    const struct streams *streams = &foreign->streams;
     const struct tree_index *tree_index = &foreign->import.tree_index;
     for (size_t i = 0; i < tree_index->trees.count; i++) {
         const struct tree *tree = &tree_index->trees.items[i];
         if (tree->input == input && (tree->kind == TREE_PROC ||
                                      (tree->kind == TREE_LOG && foreign->import.kill_logs &&
                                       foreign->import.kill_logs->has_log) ||
-                                     (feeds->has_layout && tree_file(tree, FILE_FTRACE_FORMAT))))
+                                     (streams->has_layout && tree_file(tree, FILE_FTRACE_FORMAT))))
             return true;
     }
-    return streams_come_from(feeds, input);
+    return streams_come_from(streams, input);
 }
 
 // An archive that has nothing else is read as if its logs had been given.
@@ -167,7 +167,7 @@ static int open_streams(struct foreign *foreign, const struct opened_input *inpu
     int result = root_stream_open(import, &roots);
     result = add_stream(foreign, NULL, roots, result);
     if (result == 0)
-        result = streams_add_trees(import, &foreign->feeds);
+        result = streams_add_trees(import, &foreign->streams);
     for (size_t i = 0; i < import->tree_index.trees.count && result == 0; i++)
         if (import->tree_index.trees.items[i].kind == TREE_LOG)
             result = search_archived_log(import, &import->tree_index.trees.items[i]);
@@ -176,7 +176,7 @@ static int open_streams(struct foreign *foreign, const struct opened_input *inpu
             result = open_bare(foreign, &foreign->bare[i]);
         else if (inputs[i].has_unpacked_trace || !is_of_use(foreign, &inputs[i]))
             result = open_last_resorts(foreign, &inputs[i], &foreign->bare[i]);
-    streams_sort(&foreign->feeds);
+    streams_sort(&foreign->streams);
     if (result == 0 && import->kill_logs)
         result = kill_stream_open(import, &foreign->kills);
     uint64_t last_ns = NEVER_NS;
@@ -249,19 +249,19 @@ static struct import_stream *next_samples(const struct foreign *foreign)
 static int play_in_order(struct foreign *foreign)
 {
     struct import *import = &foreign->import;
-    struct streams *feeds = &foreign->feeds;
-    int result = streams_give_tables(import, feeds);
+    struct streams *streams = &foreign->streams;
+    int result = streams_give_tables(import, streams);
     while (result == 0) {
         struct import_stream *samples = next_samples(foreign);
-        uint64_t events_ns = streams_next_ns(feeds);
+        uint64_t events_ns = streams_next_ns(streams);
         if (samples->next_ns == NEVER_NS && events_ns == NEVER_NS)
             break;
         if (samples->next_ns <= events_ns)
-            result = samples->play_sample(samples, streams_watermark_ns(feeds));
+            result = samples->play_sample(samples, streams_watermark_ns(streams));
         else if (import->frames == 0)
             result = import_commit(import, (struct frame){.start_ns = events_ns});
         else
-            result = streams_play(import, feeds, samples->next_ns);
+            result = streams_play(import, streams, samples->next_ns);
     }
     // Logs without a kill are one empty sample.
     if (result == 0 && import->frames == 0 && import->kill_logs)

@@ -11,12 +11,12 @@ struct import_stream {
 
     // Gives the files of one frame. They stop before what comes after `until_ns`, and are not none
     // unless that is before `next_ns`.
-    int (*give_chunk)(struct import_stream *feed, uint64_t until_ns);
+    int (*give_chunk)(struct import_stream *stream, uint64_t until_ns);
 
     // Gives the files of one frame, and commits it.
     int (*play_sample)(struct import_stream *stream, uint64_t watermark_ns);
 
-    void (*free)(struct import_stream *feed);
+    void (*free)(struct import_stream *stream);
 };
 
 // Each of these sets `*out` once there is something to free, so perhaps also when it fails.

@@ -13,7 +13,7 @@ struct lane {
 };
 
 struct page_stream {
-    struct import_stream feed;
+    struct import_stream stream;
     struct import *import;
     struct page_layout layout;
     size_t lane_count;
@@ -44,7 +44,7 @@ static struct lane *earliest_lane(struct page_stream *pages)
     for (size_t i = 1; i < pages->lane_count; i++)
         if (pages->lanes[i].next_ns < earliest->next_ns)
             earliest = &pages->lanes[i];
-    pages->feed.next_ns = earliest->next_ns;
+    pages->stream.next_ns = earliest->next_ns;
     return earliest;
 }
 
@@ -57,9 +57,9 @@ static int give_chosen(struct page_stream *pages, struct lane *lane)
     return result < 0 ? result : import_give(pages->import, &lane->id, buffer_slice(bytes));
 }
 
-static int give_chunk(struct import_stream *feed, uint64_t until_ns)
+static int give_chunk(struct import_stream *stream, uint64_t until_ns)
 {
-    struct page_stream *pages = (struct page_stream *)feed;
+    struct page_stream *pages = (struct page_stream *)stream;
     int result = 0;
     for (size_t total = 0; result == 0; total += pages->layout.page_bytes) {
         struct lane *lane = earliest_lane(pages);
@@ -74,9 +74,9 @@ static int give_chunk(struct import_stream *feed, uint64_t until_ns)
     return result;
 }
 
-static void free_stream(struct import_stream *feed)
+static void free_stream(struct import_stream *stream)
 {
-    free(feed);
+    free(stream);
 }
 
 int page_stream_open(struct import *import, const struct tree *tree,
@@ -92,11 +92,11 @@ int page_stream_open(struct import *import, const struct tree *tree,
     struct page_stream *pages = calloc(1, sizeof *pages + count * sizeof(struct lane));
     if (!pages)
         return -ENOMEM;
-    pages->feed =
+    pages->stream =
         (struct import_stream){.next_ns = NEVER_NS, .give_chunk = give_chunk, .free = free_stream};
     pages->import = import;
     pages->layout = *layout;
-    *out = &pages->feed;
+    *out = &pages->stream;
 
     for (size_t i = 0; i < tree->count; i++) {
         if (tree->files[i].is.id.kind != FILE_FTRACE_PAGES)
@@ -107,7 +107,7 @@ int page_stream_open(struct import *import, const struct tree *tree,
         int result = look_ahead(pages, lane);
         if (result < 0)
             return result;
-        pages->feed.next_ns = MIN(pages->feed.next_ns, lane->next_ns);
+        pages->stream.next_ns = MIN(pages->stream.next_ns, lane->next_ns);
     }
     return 0;
 }

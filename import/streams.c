@@ -7,11 +7,11 @@
 
 #define BYTE_ORDER_SAMPLE_BYTES (256 * KIB)
 
-void streams_done(struct streams *feeds)
+void streams_done(struct streams *streams)
 {
-    for (size_t i = 0; i < feeds->queue.count; i++)
-        feeds->queue.items[i].feed->free(feeds->queue.items[i].feed);
-    free(feeds->queue.items);
+    for (size_t i = 0; i < streams->queue.count; i++)
+        streams->queue.items[i].stream->free(streams->queue.items[i].stream);
+    free(streams->queue.items);
 }
 
 // Formats may come in another tree or input than the pages, as they do for a tracefs instance.
@@ -23,7 +23,7 @@ static const struct spooled *find_anywhere(const struct tree_index *tree_index, 
     return file;
 }
 
-static int find_layout(struct import *import, struct streams *feeds)
+static int find_layout(struct import *import, struct streams *streams)
 {
     const struct spooled *header = find_anywhere(&import->tree_index, FILE_FTRACE_HEADER_PAGE);
     const struct spooled *pages = find_anywhere(&import->tree_index, FILE_FTRACE_PAGES);
@@ -31,33 +31,35 @@ static int find_layout(struct import *import, struct streams *feeds)
         return 0;
     struct parse_error error;
     int result = spool_read(import->spool, header, &import->bytes);
-    if (result < 0 || page_layout_parse(buffer_slice(&import->bytes), &feeds->layout, &error) < 0)
+    if (result < 0 || page_layout_parse(buffer_slice(&import->bytes), &streams->layout, &error) < 0)
         return result;
 
     struct spool_reader reader = spool_reader_of(import->spool, pages);
     import->bytes.size = 0;
     result = spool_reader_take(&reader, BYTE_ORDER_SAMPLE_BYTES, &import->bytes);
-    feeds->has_layout = true;
-    feeds->layout.big_endian = pages_look_big_endian(buffer_slice(&import->bytes), &feeds->layout);
-    import->manifest.big_endian = feeds->layout.big_endian;
-    import->manifest.word_bytes = feeds->layout.word_bytes;
+    streams->has_layout = true;
+    streams->layout.big_endian =
+        pages_look_big_endian(buffer_slice(&import->bytes), &streams->layout);
+    import->manifest.big_endian = streams->layout.big_endian;
+    import->manifest.word_bytes = streams->layout.word_bytes;
     return result;
 }
 
-int streams_add(struct import *import, struct streams *feeds, const struct opened_input *input,
-                struct import_stream *feed, int result)
+int streams_add(struct import *import, struct streams *streams, const struct opened_input *input,
+                struct import_stream *stream, int result)
 {
-    if (!feed)
+    if (!stream)
         return result;
-    bool has_events = result == 0 && feed->next_ns != NEVER_NS;
-    if (has_events && feeds->queue.count == LIMIT_FOREIGN_TRACES)
+    bool has_events = result == 0 && stream->next_ns != NEVER_NS;
+    if (has_events && streams->queue.count == LIMIT_FOREIGN_TRACES)
         result = failure_set(import->reading->failure, -E2BIG,
                              "%s: there are more than the limit of %d ftrace traces", input->name,
                              LIMIT_FOREIGN_TRACES);
     else if (has_events)
-        result = LIST_PUSH(&feeds->queue, (struct queued_stream){feed, input, feeds->queue.count});
+        result =
+            LIST_PUSH(&streams->queue, (struct queued_stream){stream, input, streams->queue.count});
     if (!has_events || result < 0)
-        feed->free(feed);
+        stream->free(stream);
     return result;
 }
 
@@ -73,46 +75,46 @@ static int open_text(struct import *import, const struct tree *tree, const struc
                : import_file_explain(import, file, file->head_error);
 }
 
-static int add_tree(struct import *import, struct streams *feeds, const struct tree *tree)
+static int add_tree(struct import *import, struct streams *streams, const struct tree *tree)
 {
     const struct spooled *pages = tree_file(tree, FILE_FTRACE_PAGES);
     const struct spooled *text = tree_file(tree, FILE_FTRACE_TEXT);
-    struct import_stream *feed = NULL;
+    struct import_stream *stream = NULL;
     int result = 0;
-    if (pages && feeds->has_layout)
-        result = page_stream_open(import, tree, &feeds->layout, &feed);
+    if (pages && streams->has_layout)
+        result = page_stream_open(import, tree, &streams->layout, &stream);
     else if (text)
-        result = open_text(import, tree, text, &feed);
+        result = open_text(import, tree, text, &stream);
     else if (pages)
         result = failure_set(import->reading->failure, -EINVAL,
                              "%s has raw ftrace pages, but no usable events/header_page and "
                              "events/*/*/format to read them with",
                              tree->input->name);
-    return streams_add(import, feeds, tree->input, feed, result);
+    return streams_add(import, streams, tree->input, stream, result);
 }
 
-bool streams_come_from(const struct streams *feeds, const struct opened_input *input)
+bool streams_come_from(const struct streams *streams, const struct opened_input *input)
 {
-    for (size_t i = 0; i < feeds->queue.count; i++)
-        if (feeds->queue.items[i].input == input)
+    for (size_t i = 0; i < streams->queue.count; i++)
+        if (streams->queue.items[i].input == input)
             return true;
     return false;
 }
 
-static int add_trees(struct import *import, struct streams *feeds)
+static int add_trees(struct import *import, struct streams *streams)
 {
     const struct tree *trees = import->tree_index.trees.items;
     size_t count = import->tree_index.trees.count;
     int result = 0;
     for (size_t i = 0; i < count && result == 0; i++)
         if (trees[i].kind == TREE_TRACEFS)
-            result = add_tree(import, feeds, &trees[i]);
+            result = add_tree(import, streams, &trees[i]);
 
     // Beside a tracefs tree, a trace of another name is likely to be a copy of its events.
     bool has_tracefs = false;
     for (size_t i = 0; i < count && result == 0; i++) {
         if (i == 0 || trees[i].input != trees[i - 1].input)
-            has_tracefs = streams_come_from(feeds, trees[i].input);
+            has_tracefs = streams_come_from(streams, trees[i].input);
         if (trees[i].kind != TREE_LOOSE_TRACE)
             continue;
         if (has_tracefs)
@@ -122,29 +124,30 @@ static int add_trees(struct import *import, struct streams *feeds)
                 "of its own",
                 TREE_NAME(&trees[i]));
         else
-            result = add_tree(import, feeds, &trees[i]);
+            result = add_tree(import, streams, &trees[i]);
     }
     return result;
 }
 
-static int compare_feeds(const void *a, const void *b)
+static int compare_streams(const void *a, const void *b)
 {
     const struct queued_stream *left = a;
     const struct queued_stream *right = b;
-    int order = ORDER_OF(left->feed->next_ns, right->feed->next_ns);
+    int order = ORDER_OF(left->stream->next_ns, right->stream->next_ns);
     return order ? order : ORDER_OF(left->sequence, right->sequence);
 }
 
-int streams_add_trees(struct import *import, struct streams *feeds)
+int streams_add_trees(struct import *import, struct streams *streams)
 {
-    int result = find_layout(import, feeds);
-    return result < 0 ? result : add_trees(import, feeds);
+    int result = find_layout(import, streams);
+    return result < 0 ? result : add_trees(import, streams);
 }
 
-void streams_sort(struct streams *feeds)
+void streams_sort(struct streams *streams)
 {
-    if (feeds->queue.count > 0)
-        qsort(feeds->queue.items, feeds->queue.count, sizeof *feeds->queue.items, compare_feeds);
+    if (streams->queue.count > 0)
+        qsort(streams->queue.items, streams->queue.count, sizeof *streams->queue.items,
+              compare_streams);
 }
 
 static int compare_tables(const void *a, const void *b)
@@ -155,12 +158,12 @@ static int compare_tables(const void *a, const void *b)
     return order ? order : ORDER_OF(left->file, right->file);
 }
 
-int streams_give_tables(struct import *import, const struct streams *feeds)
+int streams_give_tables(struct import *import, const struct streams *streams)
 {
     LIST(struct found) tables = {0};
     int result = 0;
-    for (size_t i = 0; i < import->tree_index.files.count && feeds->queue.count > 0 && result == 0;
-         i++) {
+    for (size_t i = 0;
+         i < import->tree_index.files.count && streams->queue.count > 0 && result == 0; i++) {
         const struct found *found = &import->tree_index.files.items[i];
         if (found->is.tree == TREE_TRACEFS && !file_kind_is_stream(found->is.id.kind) &&
             found->file->size > 0)
@@ -175,30 +178,31 @@ int streams_give_tables(struct import *import, const struct streams *feeds)
     return result;
 }
 
-uint64_t streams_next_ns(const struct streams *feeds)
+uint64_t streams_next_ns(const struct streams *streams)
 {
-    return feeds->played < feeds->queue.count ? feeds->queue.items[feeds->played].feed->next_ns
-                                              : NEVER_NS;
+    return streams->played < streams->queue.count
+               ? streams->queue.items[streams->played].stream->next_ns
+               : NEVER_NS;
 }
 
 // Text is in order already, and promises nothing about a line that has not been read.
-uint64_t streams_watermark_ns(const struct streams *feeds)
+uint64_t streams_watermark_ns(const struct streams *streams)
 {
     uint64_t watermark_ns = WATERMARK_ALL;
-    for (size_t i = feeds->played; i < feeds->queue.count; i++)
-        if (!feeds->queue.items[i].feed->is_text)
-            watermark_ns = MIN(watermark_ns, feeds->queue.items[i].feed->next_ns);
+    for (size_t i = streams->played; i < streams->queue.count; i++)
+        if (!streams->queue.items[i].stream->is_text)
+            watermark_ns = MIN(watermark_ns, streams->queue.items[i].stream->next_ns);
     return watermark_ns;
 }
 
-int streams_play(struct import *import, struct streams *feeds, uint64_t until_ns)
+int streams_play(struct import *import, struct streams *streams, uint64_t until_ns)
 {
-    struct import_stream *feed = feeds->queue.items[feeds->played].feed;
-    struct frame frame = {.kind = FRAME_EXTRA, .start_ns = feed->next_ns};
-    int result = feed->give_chunk(feed, until_ns);
+    struct import_stream *stream = streams->queue.items[streams->played].stream;
+    struct frame frame = {.kind = FRAME_EXTRA, .start_ns = stream->next_ns};
+    int result = stream->give_chunk(stream, until_ns);
     if (result < 0)
         return result;
-    feeds->played += feed->next_ns == NEVER_NS;
-    frame.watermark_ns = streams_watermark_ns(feeds);
+    streams->played += stream->next_ns == NEVER_NS;
+    frame.watermark_ns = streams_watermark_ns(streams);
     return import_commit(import, frame);
 }

@@ -9,7 +9,7 @@
     "supported"
 
 struct text_stream {
-    struct import_stream feed;
+    struct import_stream stream;
     struct import *import;
     struct import_file *file;
     struct buffer text;
@@ -18,9 +18,9 @@ struct text_stream {
     int error; // told once the whole lines before it have been given
 };
 
-static void free_stream(struct import_stream *feed)
+static void free_stream(struct import_stream *stream)
 {
-    struct text_stream *lines = (struct text_stream *)feed;
+    struct text_stream *lines = (struct text_stream *)stream;
     import_file_close(&lines->file);
     buffer_done(&lines->text);
     free(lines);
@@ -100,14 +100,14 @@ static int look_ahead(struct text_stream *lines)
     struct slice text = window(lines, FOREIGN_CHUNK_BYTES);
     uint64_t ts_ns = 0;
     find_line(text, 0, &ts_ns);
-    lines->feed.next_ns =
-        text.size > 0 || lines->error < 0 ? MAX(lines->feed.next_ns, ts_ns) : NEVER_NS;
+    lines->stream.next_ns =
+        text.size > 0 || lines->error < 0 ? MAX(lines->stream.next_ns, ts_ns) : NEVER_NS;
     return result;
 }
 
-static int give_chunk(struct import_stream *feed, uint64_t until_ns)
+static int give_chunk(struct import_stream *stream, uint64_t until_ns)
 {
-    struct text_stream *lines = (struct text_stream *)feed;
+    struct text_stream *lines = (struct text_stream *)stream;
     struct slice text = window(lines, FOREIGN_CHUNK_BYTES);
     if (text.size == 0)
         return import_file_explain(lines->import, lines->file, lines->error);
@@ -126,7 +126,7 @@ static int give_chunk(struct import_stream *feed, uint64_t until_ns)
 static int refuse_format(struct text_stream *lines)
 {
     const struct read_context *reading = lines->import->reading;
-    lines->feed.next_ns = NEVER_NS;
+    lines->stream.next_ns = NEVER_NS;
     if (!lines->file->is_member)
         return failure_set(reading->failure, -EINVAL, OTHER_FORMAT, lines->file->name.data);
     read_context_warn(reading, OTHER_FORMAT, lines->file->name.data);
@@ -138,8 +138,8 @@ int text_stream_open(struct import *import, struct import_file **file, struct im
     struct text_stream *lines = calloc(1, sizeof *lines);
     if (!lines)
         return -ENOMEM;
-    *out = &lines->feed;
-    lines->feed =
+    *out = &lines->stream;
+    lines->stream =
         (struct import_stream){.is_text = true, .give_chunk = give_chunk, .free = free_stream};
     lines->import = import;
     lines->file = *file;
@@ -153,7 +153,7 @@ int text_stream_open(struct import *import, struct import_file **file, struct im
     struct slice text = buffer_slice(&lines->text);
     if (!lines->ended || find_line(text, 0, &ts_ns) < text.size)
         return 0;
-    lines->feed.next_ns = NEVER_NS;
+    lines->stream.next_ns = NEVER_NS;
     return lines->file->is_member
                ? 0
                : failure_set(import->reading->failure, -EINVAL, "%s is a text trace with no events",

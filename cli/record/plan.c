@@ -180,41 +180,41 @@ int plan_read_selection(const struct arguments *arguments, struct plan *plan)
 }
 
 // 10m is minutes and 10M is megabytes.
-static bool read_keep(const char *text, struct snapshot_output_options *store)
+static bool read_keep(const char *text, struct snapshot_output_options *output)
 {
     if (!strpbrk(text, "smhdwSHDWkKMgGtTbB"))
         return false;
     bool megabytes = text[strlen(text) - 1] == 'M';
-    if (!megabytes && quantity_parse_duration(text, &store->keep_ns) == 0)
-        return store->keep_ns > 0 && store->keep_ns <= INT64_MAX;
-    return quantity_parse_size(text, &store->keep_bytes) == 0 && store->keep_bytes > 0 &&
-           store->keep_bytes <= INT64_MAX;
+    if (!megabytes && quantity_parse_duration(text, &output->keep_ns) == 0)
+        return output->keep_ns > 0 && output->keep_ns <= INT64_MAX;
+    return quantity_parse_size(text, &output->keep_bytes) == 0 && output->keep_bytes > 0 &&
+           output->keep_bytes <= INT64_MAX;
 }
 
 static int read_outputs(const struct arguments *arguments, struct plan *plan,
                         struct failure *failure)
 {
-    struct snapshot_output_options *store = &plan->snapshot;
+    struct snapshot_output_options *output = &plan->snapshot;
     const char *keep = arguments_text(arguments, "keep");
     plan->trace_path = output_path_resolve(arguments_text(arguments, "output"));
-    store->path = output_path_resolve(arguments_text(arguments, "snapshot"));
-    store->force = arguments_has(arguments, "force");
-    store->sync = arguments_has(arguments, "sync");
-    if (!store->path && !plan->trace_path) {
+    output->path = output_path_resolve(arguments_text(arguments, "snapshot"));
+    output->force = arguments_has(arguments, "force");
+    output->sync = arguments_has(arguments, "sync");
+    if (!output->path && !plan->trace_path) {
         time_t now = time(NULL);
         struct tm date = {0};
         localtime_r(&now, &date);
         strftime(plan->dated_name, sizeof plan->dated_name, "proctape-%Y%m%d-%H%M%S.tar.zst",
                  &date);
-        store->path = plan->dated_name;
+        output->path = plan->dated_name;
     }
-    if (store->path && plan->trace_path && strcmp(store->path, plan->trace_path) == 0)
-        return usage_error(arguments, "-s and -o cannot both be %s", store->path);
-    if (keep && !read_keep(keep, store))
+    if (output->path && plan->trace_path && strcmp(output->path, plan->trace_path) == 0)
+        return usage_error(arguments, "-s and -o cannot both be %s", output->path);
+    if (keep && !read_keep(keep, output))
         return usage_error(
             arguments, "--keep %s: expected a duration such as 10m or a size such as 500M", keep);
-    bool is_piped = store->path && strcmp(store->path, "-") == 0;
-    if (snapshot_output_rotates(store) && (!store->path || is_piped))
+    bool is_piped = output->path && strcmp(output->path, "-") == 0;
+    if (snapshot_output_rotates(output) && (!output->path || is_piped))
         return usage_error(arguments, "--%s writes segment files, so it needs -s FILE",
                            keep ? "keep" : "max-size");
     if (is_piped && isatty(STDOUT_FILENO)) {

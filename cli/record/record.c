@@ -72,11 +72,11 @@ static int take_sample(struct session *session, uint64_t now_ns)
               "the disk is full; recording goes on when there is room");
     warn_once(&session->said_trace_ends, session->recorder.to.trace_error,
               "the trace ends here, for want of room; the segments go on");
-    const struct snapshot_output *store = session->recorder.to.snapshot;
+    const struct snapshot_output *output = session->recorder.to.snapshot;
     warn_once(&session->said_no_time_in_state,
               !session->is_quiet && sampler_stats(session->recorder.sampler)->lacks_time_in_state,
               "this kernel has no per-task time_in_state; recording without it");
-    warn_once(&session->said_short_of_room, store && snapshot_output_is_short_of_room(store),
+    warn_once(&session->said_short_of_room, output && snapshot_output_is_short_of_room(output),
               "the disk is nearly full, so older segments are deleted sooner than --keep asks");
     return result;
 }

@@ -20,7 +20,7 @@ static struct {
     SCREEN *screen;
     FILE *keyboard;
     struct termios modes; // as they were
-    char farewell[256];   // what undoes our use of the screen
+    char restore[256];    // what undoes our use of the screen
     attr_t styles[CANVAS_STYLE_COUNT];
 } display;
 
@@ -68,7 +68,7 @@ bool display_has_utf8(void)
 static void restore_and_die(int number)
 {
     if (display.screen) {
-        (void)!write(STDOUT_FILENO, display.farewell, strlen(display.farewell));
+        (void)!write(STDOUT_FILENO, display.restore, strlen(display.restore));
         tcsetattr(STDOUT_FILENO, TCSANOW, &display.modes);
     }
     raise(number);
@@ -99,8 +99,8 @@ static void prepare_farewell(void)
         const char *sequence = has_capability(capabilities[i]) ? tigetstr(capabilities[i]) : "";
         const char *delay = strstr(sequence, "$<");
         size_t more = delay ? (size_t)(delay - sequence) : strlen(sequence);
-        if (size + more < sizeof display.farewell) {
-            memcpy(display.farewell + size, sequence, more);
+        if (size + more < sizeof display.restore) {
+            memcpy(display.restore + size, sequence, more);
             size += more;
         }
     }

@@ -43,18 +43,18 @@ static void put_file(const char *path, struct slice bytes)
 
 static struct snapshot_output *open_store(struct snapshot_output_options options)
 {
-    struct snapshot_output *store = NULL;
-    assert_ok(snapshot_output_open(&options, &failure, &store));
-    assert_ok(snapshot_output_consumer(store).manifest(store, &history_manifest));
-    return store;
+    struct snapshot_output *output = NULL;
+    assert_ok(snapshot_output_open(&options, &failure, &output));
+    assert_ok(snapshot_output_consumer(output).manifest(output, &history_manifest));
+    return output;
 }
 
-static void play(struct snapshot_output *store, uint64_t start_s, uint64_t first, uint64_t end)
+static void play(struct snapshot_output *output, uint64_t start_s, uint64_t first, uint64_t end)
 {
-    struct frame_consumer consumer = snapshot_output_consumer(store);
+    struct frame_consumer consumer = snapshot_output_consumer(output);
     for (uint64_t number = first; number < end; number++) {
         if (number % HISTORY_KEY_EVERY == 0)
-            assert_ok(snapshot_output_begin_key_frame(store, (start_s + number) * NS_PER_S));
+            assert_ok(snapshot_output_begin_key_frame(output, (start_s + number) * NS_PER_S));
         history_play(&consumer, start_s, number);
     }
 }
@@ -67,11 +67,11 @@ enum ending {
 static void record(struct snapshot_output_options options, uint64_t start_s, uint64_t frames,
                    enum ending ending)
 {
-    struct snapshot_output *store = open_store(options);
-    play(store, start_s, 0, frames);
+    struct snapshot_output *output = open_store(options);
+    play(output, start_s, 0, frames);
     if (ending == STOP)
-        assert_ok(snapshot_output_finish(store));
-    snapshot_output_free(store);
+        assert_ok(snapshot_output_finish(output));
+    snapshot_output_free(output);
 }
 
 // In an order other than the right one.
@@ -98,8 +98,8 @@ TEST(a_file_is_replaced_only_by_force_and_only_by_a_frame)
     assert_int_equal(count_files("*"), 0);
 
     put_file("run.tar", SLICE("old"));
-    struct snapshot_output *store = NULL;
-    assert_int_equal(snapshot_output_open(&options, &failure, &store), -EEXIST);
+    struct snapshot_output *output = NULL;
+    assert_int_equal(snapshot_output_open(&options, &failure, &output), -EEXIST);
     assert_contains(failure.message, "--force");
     options.force = true;
     record(options, 1, 0, CRASH);
@@ -116,9 +116,9 @@ TEST(a_file_is_replaced_only_by_force_and_only_by_a_frame)
 
 TEST(segments_hold_the_time_asked_and_not_much_more)
 {
-    struct snapshot_output *store = open_store(rotating);
+    struct snapshot_output *output = open_store(rotating);
     for (uint64_t end = 1; end <= 3 * KEEP_S; end++) {
-        play(store, 7, end - 1, end);
+        play(output, 7, end - 1, end);
         CLEANUP(transcript_done) struct transcript got = replay("run.*.tar.zst");
         CLEANUP(transcript_done)
         struct transcript truth = transcript_of_history(7, end - got.frames, end);
@@ -126,7 +126,7 @@ TEST(segments_hold_the_time_asked_and_not_much_more)
         assert_in_range(got.frames - 1, MIN(end - 1, KEEP_S), KEEP_S * 3 / 2 + HISTORY_KEY_EVERY);
         assert_int_equal(got.aborts, 0);
     }
-    snapshot_output_free(store);
+    snapshot_output_free(output);
 }
 
 static uint64_t bytes_of(const char *pattern)
@@ -146,15 +146,15 @@ static uint64_t bytes_of(const char *pattern)
 TEST(segments_fill_most_of_the_size_asked_and_never_more)
 {
     const uint64_t keep_bytes = 400 * KIB;
-    struct snapshot_output *store =
+    struct snapshot_output *output =
         open_store((struct snapshot_output_options){.path = "run.tar", .keep_bytes = keep_bytes});
     for (uint64_t end = 1; end <= 500; end++) {
-        play(store, 1, end - 1, end);
-        uint64_t least = MIN(snapshot_output_bytes_written(store), keep_bytes * 3 / 4);
+        play(output, 1, end - 1, end);
+        uint64_t least = MIN(snapshot_output_bytes_written(output), keep_bytes * 3 / 4);
         assert_in_range(bytes_of("run.*.tar"), least, keep_bytes);
     }
-    assert_true(snapshot_output_bytes_written(store) > 2 * keep_bytes);
-    snapshot_output_free(store);
+    assert_true(snapshot_output_bytes_written(output) > 2 * keep_bytes);
+    snapshot_output_free(output);
 }
 
 TEST(a_size_too_small_still_keeps_a_key_frame_period)
@@ -191,18 +191,18 @@ TEST(a_restart_keeps_what_a_crash_left_and_ages_out_the_rest)
 TEST(segments_of_another_boot_are_kept_but_not_joined)
 {
     record(rotating, 500, 2, CRASH);
-    struct snapshot_output *store = open_store(rotating);
+    struct snapshot_output *output = open_store(rotating);
     struct manifest rebooted = history_manifest;
     rebooted.boot_id[0]++;
-    assert_ok(snapshot_output_consumer(store).manifest(store, &rebooted));
-    play(store, 1, 0, 3 * KEEP_S);
-    const char *paths[] = {"run.000001.tar.zst", snapshot_output_current_path(store)};
+    assert_ok(snapshot_output_consumer(output).manifest(output, &rebooted));
+    play(output, 1, 0, 3 * KEEP_S);
+    const char *paths[] = {"run.000001.tar.zst", snapshot_output_current_path(output)};
     CLEANUP(transcript_done) struct transcript got = {0};
     struct frame_consumer consumer = transcript_consumer(&got);
     struct input_options options = transcript_options(&got);
     assert_int_equal(input_read(paths, 2, &options, &consumer, &failure), -EINVAL);
     assert_contains(failure.message, "run.000001.tar.zst; group 2 (another boot_id): run.");
-    snapshot_output_free(store);
+    snapshot_output_free(output);
 }
 
 TEST(endless_crashes_do_not_fill_the_disk)
@@ -217,13 +217,13 @@ TEST(no_other_file_is_deleted)
     record((struct snapshot_output_options){.path = "run.000001.tar.zst"}, 1, 2, STOP);
     put_file("run.000002.tar.zst", SLICE("notes"));
     assert_ok(symlink("run.000004.tar.zst", "run.000003.tar.zst"));
-    struct snapshot_output *store = open_store(rotating);
-    play(store, 10, 0, 20);
-    assert_string_equal(snapshot_output_current_path(store), "run.000005.tar.zst");
+    struct snapshot_output *output = open_store(rotating);
+    play(output, 10, 0, 20);
+    assert_string_equal(snapshot_output_current_path(output), "run.000005.tar.zst");
     put_file("run.000004.tar.zst", SLICE("put in its place"));
     put_file("run.000006.tar.zst", SLICE("in the way"));
-    play(store, 10, 20, 5 * KEEP_S);
-    snapshot_output_free(store);
+    play(output, 10, 20, 5 * KEEP_S);
+    snapshot_output_free(output);
     assert_int_equal(count_files("run.00000[12346].tar.zst"), 5);
     assert_int_equal(count_files("run.00000[57].tar.zst"), 0);
 }
@@ -233,13 +233,13 @@ TEST(a_second_recorder_is_refused)
     const struct snapshot_output_options forced = {.path = "one.tar", .force = true};
     const struct snapshot_output_options *both[] = {&rotating, &forced};
     for (size_t i = 0; i < COUNT_OF(both); i++) {
-        struct snapshot_output *store = open_store(*both[i]);
-        play(store, 1, 0, 20);
+        struct snapshot_output *output = open_store(*both[i]);
+        play(output, 1, 0, 20);
         struct snapshot_output *second = NULL;
         failure.message[0] = '\0';
         assert_int_equal(snapshot_output_open(both[i], &failure, &second), -EBUSY);
         assert_contains(failure.message, "another proctape");
-        snapshot_output_free(store);
+        snapshot_output_free(output);
     }
     CLEANUP(transcript_done) struct transcript got = replay("one.tar");
     assert_int_equal(got.frames, 20);

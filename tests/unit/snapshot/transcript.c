@@ -109,7 +109,7 @@ int transcript_read(struct transcript *transcript, struct slice snapshot)
 {
     struct frame_consumer consumer = transcript_consumer(transcript);
     struct input_options options = transcript_options(transcript);
-    return input_read_source(source_from_slice(&snapshot), "tape", &options, &consumer,
+    return input_read_source(source_from_slice(&snapshot), "recording", &options, &consumer,
                              &transcript->failure);
 }
 
