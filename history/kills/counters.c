@@ -65,15 +65,19 @@ int kill_add_rise(struct kill_evidence *evidence, struct rise rise, struct slice
     return result;
 }
 
+static bool was_short(const struct subject *subject, uint64_t since_ns, uint64_t ts_ns)
+{
+    if (!subject_has(subject, METRIC_MEMORY))
+        return false;
+    int64_t total = subject_last(subject, METRIC_LIMIT);
+    int64_t used =
+        MAX(subject_reach(subject, since_ns, ts_ns), subject_at(subject, METRIC_MEMORY, ts_ns));
+    return total > 0 && used >= total - total / SHORT_FRACTION;
+}
+
 bool machine_was_short(const struct history *history, uint64_t since_ns, uint64_t ts_ns)
 {
-    const struct subject *machine = &history->machine.subject;
-    if (!subject_has(machine, METRIC_MEMORY))
-        return false;
-    int64_t total = subject_last(machine, METRIC_LIMIT);
-    int64_t used =
-        MAX(subject_reach(machine, since_ns, ts_ns), subject_at(machine, METRIC_MEMORY, ts_ns));
-    return total > 0 && used >= total - total / SHORT_FRACTION;
+    return was_short(&history->machine.subject, since_ns, ts_ns);
 }
 
 static int read_cgroup(struct kill_log *log, const struct cgroup *cgroup, uint64_t ts_ns)
@@ -110,6 +114,16 @@ static bool rose_with(const struct cgroup_counters *counters, enum event event,
            time_since(counters->events[event].rose_ns, rise->since_ns) <= LEAD_NS;
 }
 
+// Its count may have risen before its first reading, or seconds before the kill on a slow console.
+static bool stayed_out_of_memory(const struct history *history, const struct cgroup *cgroup,
+                                 const struct cgroup_counters *counters, const struct rise *rise)
+{
+    const struct group *group =
+        group_index_find(&history->groups, SUBJECT_CGROUP, buffer_slice(&cgroup->path));
+    return counters->events[EVENT_LOCAL_OOM].value > 0 && group &&
+           was_short(&group->subject, rise->since_ns, rise->ts_ns);
+}
+
 static bool hit_its_limit(const struct cgroup *cgroup, const struct cgroup_counters *counters,
                           const struct rise *rise, bool is_machine_short)
 {
@@ -133,6 +147,7 @@ static int add_cgroup_rise(struct history *history, const struct cgroup_changes 
     rise.is_local = !own->events[EVENT_KILL].known;
 
     const struct cgroup *limiting = NULL;
+    const struct cgroup *full = NULL;
     for (size_t i = 0; i < cgroups->count; i++) {
         const struct cgroup *outer = cgroups->all[i];
         const struct cgroup_counters *counters = idmap_find(&evidence->counters, outer->id);
@@ -145,7 +160,12 @@ static int add_cgroup_rise(struct history *history, const struct cgroup_changes 
         if (hit_its_limit(outer, counters, &rise, is_short) &&
             (!limiting || outer->path.size > limiting->path.size))
             limiting = outer;
+        if (stayed_out_of_memory(history, outer, counters, &rise) &&
+            (!full || outer->path.size > full->path.size))
+            full = outer;
     }
+    if (!limiting && !is_short && !rose_with(own, EVENT_OOM, &rise))
+        limiting = full;
     bool sees_every_limit =
         own->events[EVENT_OOM].known && !history->manifest.inner_cgroup_namespace;
     if (limiting || rose_with(own, EVENT_OOM, &rise))

@@ -11,6 +11,7 @@
 #define LINGERING_BYTES (256 * (int64_t)MIB)
 #define SMALLER_THAN_RIVAL 4
 #define CLEAR_MARGIN 2
+#define STEADY_FRACTION 50
 
 // When a process vanished, against the rise.
 enum timing {
@@ -133,15 +134,14 @@ const struct group *kill_limiting_cgroup(const struct history *history, const st
     return NULL;
 }
 
-// What was left under the limit at the sample before; 0 if that is not known.
-static int64_t room_before(const struct history *history, const struct rise *rise,
-                           const struct group *limiting)
+// What was left under the limit at a time; 0 if that is not known.
+static int64_t room_at(const struct history *history, const struct rise *rise,
+                       const struct group *limiting, uint64_t ts_ns)
 {
     const struct subject *subject = limiting ? &limiting->subject : &history->machine.subject;
     if (!limiting && rise->scope != KILL_SCOPE_MACHINE)
         return 0;
-    return MAX(0, subject_last(subject, METRIC_LIMIT) -
-                      subject_at(subject, METRIC_MEMORY, rise->since_ns));
+    return MAX(0, subject_last(subject, METRIC_LIMIT) - subject_at(subject, METRIC_MEMORY, ts_ns));
 }
 
 // The largest of the processes that the kernel had to choose from.
@@ -169,6 +169,14 @@ static struct rivals largest_rivals(const struct history *history, const struct 
     return largest;
 }
 
+static bool is_steady(const struct process_history *process, const struct rise *rise, int64_t reach)
+{
+    int64_t size = subject_at(&process->subject, METRIC_MEMORY, rise->since_ns);
+    bool is_newborn = process->born_within && process->subject.span.start_ns >= rise->since_ns;
+    return !is_newborn && reach - size <= size / STEADY_FRACTION &&
+           subject_last(&process->subject, METRIC_OOM_SCORE_ADJ) <= 0;
+}
+
 // The kernel takes the largest. A shell that ends because its child was killed is not that, and
 // the child may have been born and killed between two samples.
 static bool is_plausible(const struct history *history, const struct rise *rise,
@@ -181,8 +189,13 @@ static bool is_plausible(const struct history *history, const struct rise *rise,
     if (reach < rival / SMALLER_THAN_RIVAL &&
         subject_last(&process->subject, METRIC_OOM_SCORE_ADJ) <= 0)
         return false;
-    return rise->had_no_forks ||
-           reach >= room_before(history, rise, kill_limiting_cgroup(history, rise, process)) / 2;
+    const struct group *limiting = kill_limiting_cgroup(history, rise, process);
+    int64_t room = room_at(history, rise, limiting, rise->since_ns);
+    if (rise->had_no_forks || !is_steady(process, rise, reach))
+        return rise->had_no_forks || reach >= room / 2;
+    // Something else filled the room. What did so unseen, and is gone again, was that large.
+    int64_t freed_by_others = room_at(history, rise, limiting, process->gone_ns) - reach;
+    return reach >= MIN(room, freed_by_others);
 }
 
 struct candidate {

@@ -90,11 +90,20 @@ class AtALimit(KillTest):
                 machine.start(21, "twin", 30000 if second == "/app" else 60000, second)
                 machine.sample(3)
                 machine.kill(20, "/app")
+                machine.processes[21][0].anon_kb += 4000
                 machine.sample(samples_between)
                 machine.kill(21, second)
                 machine.end(30)
                 kills = sorted(self.kills(machine, "name cgroup"))
                 self.assertEqual(kills, [["api", "/app"], ["twin", second]])
+
+    def test_a_steady_victim_of_a_file_that_filled_the_limit_at_once(self) -> None:
+        machine = container()
+        machine.processes[20][0].anon_kb = 15000
+        machine.sample(3)
+        machine.cgroups["/app"].shmem_kb = LIMIT_KB - 15000
+        machine.kill(20, "/app")
+        self.assertEqual(self.kills(machine, "name cgroup"), [["api", "/app"]])
 
     def test_a_group_kill_counts_its_first_victim_twice(self) -> None:
         machine = container()
@@ -179,6 +188,16 @@ class NoInnocentIsNamed(KillTest):
         machine.processes[20][0].anon_kb = 300
         machine.sample(3)
         machine.kill(20, "/app")
+        self.assert_nameless(machine)
+
+    def test_a_steady_job_that_ends_as_a_larger_one_dies_unseen(self) -> None:
+        machine = container()
+        machine.processes[20][0].anon_kb = 28000  # which leaves 37,536 for the victim
+        machine.sample(3)
+        machine.start(21, "unseen", 37000, "/app")
+        machine.kill(21, "/app")
+        machine.notes.pop()
+        machine.end(20)
         self.assert_nameless(machine)
 
     def test_two_alike_vanish_and_one_was_killed(self) -> None:
@@ -281,6 +300,14 @@ class Sources(KillTest):
         machine.count_kill("/app")
         machine.end(20)
         self.assertEqual(self.kills(machine, "name cgroup"), [["api", "/app"]])
+
+    def test_the_limit_was_counted_before_the_first_sample(self) -> None:
+        machine = container()
+        machine.cgroups["/app"].ooms = 1
+        machine.sample(3)
+        machine.count_kill("/app")
+        machine.end(20)
+        self.assertEqual(self.kills(machine, "name scope cgroup"), [["api", "cgroup", "/app"]])
 
     def test_a_victim_that_ran_another_program_since_the_last_sample(self) -> None:
         machine = container(has_log=True)
