@@ -14,7 +14,7 @@
 static const struct budget_metric derived_metrics[] = {
     {"cpu", BUDGET_CPU, METRIC_NONE, BUDGET_NS, "30s or 50%", "it takes stat in two samples"},
     {"growth", BUDGET_GROWTH, METRIC_NONE, BUDGET_BYTES_PER_S, "100k/s or 5M/h",
-     "it takes two samples"},
+     "it takes two samples, or three of a process that has just started"},
     {"kills", BUDGET_KILLS, METRIC_NONE, BUDGET_NUMBER, "0",
      "the kernel's log, which root can record, and --ftrace memory name every victim"},
 };

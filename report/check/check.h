@@ -49,8 +49,9 @@ struct budget_result {
     struct measurement unseen;  // a peak that a match may have had; its value is 0 for none
     struct measurement lacking; // the first match whose missing figure rules out a pass
     bool has_lacking;
-    int64_t largest_match; // RSS
-    int64_t largest_other; // of the processes that do not match; -1 if there is none
+    int64_t largest_match;  // RSS
+    int64_t largest_other;  // of the processes that do not match; -1 if there is none
+    double recorded_cpu_ns; // of all processes
 };
 
 // Starts zeroed, and must not move.

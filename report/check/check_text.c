@@ -124,11 +124,17 @@ static void show_unseen_peak(struct screen *screen, const struct budget_result *
     bool is_ours = result->unseen.value > result->surely_below;
     const struct measurement *unseen = is_ours ? &result->unseen : &result->baseline->unseen;
     screen_print(screen, "%s", is_ours ? "" : "in the baseline, ");
-    show_whose(screen, unseen);
-    screen_print(screen, unseen->of == MEASURED_CGROUP ? " may have peaked at " : " peaked at ");
+    if (unseen->of == MEASURED_TOGETHER)
+        screen_print(screen, "together they");
+    else
+        show_whose(screen, unseen);
+    bool is_cpu = result->budget.metric.kind == BUDGET_CPU;
+    screen_print(screen, is_cpu                              ? " may have used "
+                         : unseen->of == MEASURED_DESCENDANT ? " peaked at "
+                                                             : " may have peaked at ");
     show_value(screen, &result->budget, unseen->value);
     screen_print(screen, ", which no sample saw; record with a shorter --interval%s",
-                 unseen->of == MEASURED_CGROUP ? "" : " or with --ftrace memory");
+                 unseen->of == MEASURED_DESCENDANT && !is_cpu ? " or with --ftrace memory" : "");
 }
 
 static void show_undecided(struct screen *screen, const struct history *history,

@@ -72,6 +72,15 @@ static bool take_figure(const struct budget_metric *metric, const struct process
     }
 }
 
+// Two samples cannot tell a rate from the step that any program takes as it starts.
+static bool is_only_start_up(const struct budget_result *result,
+                             const struct process_history *process, double figure)
+{
+    return result->budget.metric.kind == BUDGET_GROWTH && process->born_within &&
+           process->subject.span.samples == 2 && !process->subject.verdict.judged &&
+           (figure > result->limit || result->budget.base != BUDGET_ABSOLUTE);
+}
+
 static bool is_in_doubt(const struct kill_entry *entry)
 {
     return entry->kind != KILL_SIGNAL && !entry->victim && !kill_entry_has_name(entry);
@@ -95,6 +104,8 @@ void measure_process(const struct history *history, struct budget_result *result
     if (budget->metric.kind == BUDGET_CGROUP_PEAK)
         return;
     int64_t rss = subject_peak(&process->subject, METRIC_RSS);
+    if (process->has_cpu && !process->is_recorder)
+        result->recorded_cpu_ns += (double)process_history_cpu_ns(process);
     if (!name_matches(budget->glob, process_history_name(process),
                       buffer_slice(&process->arguments))) {
         if (!process->is_recorder)
@@ -106,7 +117,8 @@ void measure_process(const struct history *history, struct budget_result *result
     struct measurement figure = {.label =
                                      process_label_of(process->pid, process_history_name(process)),
                                  .ts_ns = process_history_end_ns(process)};
-    if (take_figure(&budget->metric, process, &figure)) {
+    if (take_figure(&budget->metric, process, &figure) &&
+        !is_only_start_up(result, process, figure.value)) {
         add_figure(result, &figure);
     } else if (subject_has(&process->subject, METRIC_RSS) || process->fate == FATE_RUNNING) {
         bool was_fleeting = process->subject.span.samples < 2 &&
@@ -187,6 +199,13 @@ static void measure_resource_usage(const struct history *history, struct budget_
     struct measurement figure = {.of = MEASURED_DESCENDANT,
                                  .value = (double)kill_log_command_peak(&history->kills),
                                  .remark = "by its resource usage"};
+    // It was over before its first sample, and no larger than the recorder.
+    double bound = (double)history->kills.command.max_rss_bytes;
+    if (figure.value == 0 && result->worst_count == 0 && result->matched > 0 && bound > 0 &&
+        bound <= result->limit) {
+        figure.value = bound;
+        figure.remark = "at most, by its resource usage";
+    }
     if (figure.value <= budget_result_figure(result) ||
         (double)result->largest_other >= figure.value * SAME_PEAK_SHARE)
         return;
@@ -201,6 +220,27 @@ static void measure_resource_usage(const struct history *history, struct budget_
     } else {
         result->unseen = figure;
     }
+}
+
+// Samples that missed the largest process do not show how many such there were at once.
+static void doubt_total(const struct history *history, struct budget_result *result)
+{
+    double peak = (double)kill_log_command_peak(&history->kills);
+    double seen = (double)MAX(result->largest_match, result->largest_other);
+    if (result->matched > 1 && seen < peak * MOST_OF_PEAK_SHARE &&
+        result->unseen.value <= result->surely_below)
+        result->unseen =
+            (struct measurement){.of = MEASURED_TOGETHER, .value = peak * (double)result->matched};
+}
+
+// What the usage has beyond the recorded processes' may be one's that lived between two samples.
+static void doubt_cpu(const struct history *history, struct budget_result *result)
+{
+    const struct command_outcome *command = &history->kills.command;
+    double rest = (double)command->user_ns + (double)command->kernel_ns - result->recorded_cpu_ns;
+    if (budget_is_for_all(&result->budget) && !history->has_origin)
+        result->unseen = (struct measurement){
+            .of = MEASURED_DESCENDANT, .value = MIN(rest, (double)history->manifest.interval_ns)};
 }
 
 // Those that are not among the processes.
@@ -231,6 +271,10 @@ void measure_rest(const struct history *history, struct budget_result *result)
         measure_together(result);
     if (metric->kind == BUDGET_TOTAL || metric->row == METRIC_RSS)
         measure_resource_usage(history, result);
-    if (metric->kind == BUDGET_TOTAL)
+    if (metric->kind == BUDGET_TOTAL) {
+        doubt_total(history, result);
         result->over = budget_result_figure(result) > result->limit;
+    }
+    if (metric->kind == BUDGET_CPU && metric->unit == BUDGET_NS)
+        doubt_cpu(history, result);
 }

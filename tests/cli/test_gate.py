@@ -73,6 +73,38 @@ class Gate(ProgramTest):
         self.assert_status("broken", "w*:total<=49M", apart)
         self.assert_status("undecided", "v*:total<=1G", apart)
 
+    def test_a_total_of_workers_that_the_samples_missed(self) -> None:
+        missed = self.run_of("missed.tar", 60 * MIB, sh=[900], w1=[900], w2=[900])
+        self.assert_status("undecided", "*:total<=100M", missed)
+        self.assert_status("ok", "*:total<=180M", missed)
+        seen = self.run_of("seen.tar", 60 * MIB, sh=[900], w1=[59 * MIB], w2=[900])
+        self.assert_status("ok", "*:total<=100M", seen)
+
+    def test_cpu_time_that_no_recorded_process_used(self) -> None:
+        machine = Machine()
+        machine.start(20, "sh", 900)
+        machine.sample(3)
+        machine.wait_for(20, cpu_ms=90000)
+        machine.sample()
+        machine.write(self.scratch / "in.tar", selection="command sh", interval_ns=10**9)
+        self.assert_status("undecided", "*:cpu<=0.5s", "in.tar")
+        self.assert_status("ok", "sh:cpu<=0.5s", "in.tar")
+        self.assert_status("ok", "*:cpu<=2s", "in.tar")  # one that used more would be in a sample
+
+    def test_starting_up_is_no_growth(self) -> None:
+        for count in range(1, 5):
+            sizes = [0, 100, *[200 * MIB] * count, 0]
+            run = self.run_of(f"{count}.tar", sh=[900] * len(sizes), job=sizes)
+            self.assert_status("ok", "*:growth<=1M/s", run)
+            self.assert_status("undecided" if count == 1 else "ok", "job:growth<=1M/s", run)
+        leak = self.run_of("leak.tar", sh=[900] * 6, job=[2 * MIB * x for x in range(6)])
+        self.assert_status("broken", "*:growth<=1M/s", leak)
+
+    @in_pid_namespace
+    def test_a_command_that_is_over_at_once(self) -> None:
+        self.proctape("record", "--no-kernel-log", "-s", "in.tar", "--", "true")
+        self.assert_status("ok", "*:rss<=1G", "in.tar")
+
     def test_the_memory_of_each_cgroup(self) -> None:
         machine = Machine()
         for pid, name in enumerate(["app-a.service", "app-b.service", "db.service"], 1):

@@ -95,10 +95,12 @@ class Machine:
         if path in self.cgroups:
             self.cgroups[path].kills += 1
 
-    def wait_for(self, pid: int, status: int = 0, peak_kb: int = 0, by_us: bool = False) -> None:
+    def wait_for(
+        self, pid: int, status: int = 0, peak_kb: int = 0, by_us: bool = False, cpu_ms: int = 0
+    ) -> None:
         """It was the recorder's COMMAND."""
         words = {"pid": pid, "wait_status": status, "signalled": int(by_us), "max_rss_kb": peak_kb}
-        words |= {"inherited_rss_kb": 3000, "user_us": 0, "system_us": 0}
+        words |= {"inherited_rss_kb": 3000, "user_us": 1000 * cpu_ms, "system_us": 0}
         self.files["measured/command"] = "".join(f"{k} {v}\n" for k, v in words.items()).encode()
         if pid in self.processes:
             self.end(pid)
