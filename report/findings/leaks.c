@@ -19,6 +19,14 @@ struct leaker {
 
 typedef LIST(struct leaker) leaker_list;
 
+struct forecasts {
+    struct forecast {
+        const struct subject *of;
+        double seconds;
+    } items[FINDINGS_OF_A_KIND];
+    size_t count;
+};
+
 static int64_t leaked_bytes(const struct leak *leak)
 {
     return metric_is_bytes(leak->metric) ? leak->growth.amount : 0;
@@ -116,8 +124,10 @@ static void say_mapping(struct finding_writer *writer, const struct leaker *leak
                     SIZE_TEXT(mapping->after - mapping->before));
 }
 
-// The limit with the least room left, of those around it.
-static void say_forecast(struct finding_writer *writer, const struct leaker *leaker)
+// Of the limit with the least room left, of those around it. A limit is not given a later time
+// than one that was told already.
+static void say_forecast(struct finding_writer *writer, const struct leaker *leaker,
+                         struct forecasts *told)
 {
     const struct subject *nearest = &writer->history->machine.subject;
     const struct group *cgroup = leaker->row ? leaker->row->process->cgroup : NULL;
@@ -140,10 +150,16 @@ static void say_forecast(struct finding_writer *writer, const struct leaker *lea
         leak->metric == METRIC_HUGETLB || leak->metric == METRIC_GPU)
         return;
     double seconds = (double)room / (leak->growth.per_s * (double)leaker->likes);
-    if (seconds < FURTHEST_FORECAST_S)
-        finding_say(writer, " At that rate %s is full, at %s, about %s after the recording ends.",
-                    shown_subject(nearest).text, SIZE_TEXT(subject_last(nearest, METRIC_LIMIT)),
-                    DURATION_TEXT(MAX((uint64_t)seconds, 1) * NS_PER_S));
+    for (size_t i = 0; i < told->count; i++)
+        if (told->items[i].of == nearest && told->items[i].seconds <= seconds)
+            return;
+    if (seconds >= FURTHEST_FORECAST_S)
+        return;
+    assert(told->count < COUNT_OF(told->items));
+    told->items[told->count++] = (struct forecast){nearest, seconds};
+    finding_say(writer, " At that rate %s is full, at %s, about %s after the recording ends.",
+                shown_subject(nearest).text, SIZE_TEXT(subject_last(nearest, METRIC_LIMIT)),
+                DURATION_TEXT(MAX((uint64_t)seconds, 1) * NS_PER_S));
 }
 
 static void say_doubt(struct finding_writer *writer, enum look_alike doubt)
@@ -202,7 +218,8 @@ static void suggest_next(struct finding_writer *writer, const struct leaker *lea
         finding_suggest_moment(writer, leak->growth.end_ns);
 }
 
-static void say_leak(struct finding_writer *writer, const struct leaker *leaker)
+static void say_leak(struct finding_writer *writer, const struct leaker *leaker,
+                     struct forecasts *forecasts)
 {
     const struct subject *subject = leaker->subject;
     const struct leak *leak = leaker->leak;
@@ -242,7 +259,7 @@ static void say_leak(struct finding_writer *writer, const struct leaker *leaker)
     else if (process && process->fate == FATE_EXITED)
         finding_say(writer, " It exited %s in.",
                     words_for_moment(writer->history, process_history_end_ns(process)).text);
-    say_forecast(writer, leaker);
+    say_forecast(writer, leaker, forecasts);
     say_doubt(writer, leak->doubt);
     suggest_next(writer, leaker);
 }
@@ -250,6 +267,7 @@ static void say_leak(struct finding_writer *writer, const struct leaker *leaker)
 void findings_add_leaks(struct finding_writer *writer)
 {
     leaker_list leakers = {0};
+    struct forecasts forecasts = {0};
     finding_keep_error(writer, list_leakers(writer->summary, &leakers));
     size_t told = 0;
     for (size_t i = 0; i < leakers.count && told < FINDINGS_OF_A_KIND; i++) {
@@ -262,7 +280,7 @@ void findings_add_leaks(struct finding_writer *writer)
                 leaker->likes++;
             }
         }
-        say_leak(writer, leaker);
+        say_leak(writer, leaker, &forecasts);
         told++;
     }
     free(leakers.items);

@@ -6,6 +6,8 @@
 
 #define LEAST_STALL_NS (2 * NS_PER_S)
 #define STALLED_FRACTION 5 // of the time
+#define LEAD_UP_NS (300 * NS_PER_S)
+#define NOTABLE_GROWTH_FRACTION 10
 #define LONG_LOCK_NS (5 * NS_PER_S)
 #define LONG_BLOCK_NS (120 * NS_PER_S) // when the kernel calls a task hung
 
@@ -53,21 +55,34 @@ static bool had_kill(const struct history *history, enum kill_scope scope, struc
     return false;
 }
 
-// `group` is NULL for the machine.
-static void say_largest(struct finding_writer *writer, const struct group *group, uint64_t ts_ns)
+// The largest may only have been there, while another took the rest. `group` is NULL for the
+// machine.
+static void say_largest(struct finding_writer *writer, const struct group *group, uint64_t from_ns,
+                        uint64_t ts_ns)
 {
     struct top_list largest = {0};
+    struct top_list grown = {0};
+    from_ns = MAX(time_since(LEAD_UP_NS, from_ns), writer->history->span.start_ns);
     for (size_t i = 0; i < writer->history->processes.list.count; i++) {
         const struct process_history *process = writer->history->processes.list.items[i];
-        if (process->subject.span.end_ns >= ts_ns &&
-            (!group || process_history_is_in(process, group)))
-            top_list_offer(&largest, process, subject_at(&process->subject, METRIC_MEMORY, ts_ns));
+        const struct subject *subject = &process->subject;
+        if (subject->span.end_ns < ts_ns || (group && !process_history_is_in(process, group)))
+            continue;
+        top_list_offer(&largest, process, subject_at(subject, METRIC_MEMORY, ts_ns));
+        uint64_t start_ns = process->born_within ? from_ns : MAX(from_ns, subject->span.start_ns);
+        top_list_offer(&grown, subject,
+                       subject_at(subject, METRIC_PRIVATE, ts_ns) -
+                           subject_at(subject, METRIC_PRIVATE, start_ns));
     }
     if (largest.count == 0)
         return;
     const struct process_history *process = largest.places[0].item;
     finding_say(writer, " Its largest process was %s, with %s.",
                 shown_subject(&process->subject).text, SIZE_TEXT(largest.places[0].score));
+    if (grown.count > 0 && grown.places[0].item != &process->subject &&
+        grown.places[0].score > largest.places[0].score / NOTABLE_GROWTH_FRACTION)
+        finding_say(writer, " The one that had grown was %s, by %s.",
+                    shown_subject(grown.places[0].item).text, SIZE_TEXT(grown.places[0].score));
 }
 
 static void say_stall(struct finding_writer *writer, struct stall stall)
@@ -108,7 +123,7 @@ static bool add_throttled(struct finding_writer *writer, const struct group *gro
         finding_say(writer, ", %" PRId64 " times.", high_events);
     else
         say_stall(writer, stall);
-    say_largest(writer, group, ts_ns);
+    say_largest(writer, group, is_held ? ts_ns : stall.from_ns, ts_ns);
     if (finding_suggest_moment(writer, ts_ns)) {
         finding_suggest(writer, "--cgroup");
         finding_suggest_word(writer, buffer_slice(&cgroup->name));
@@ -131,7 +146,7 @@ static void add_machine_stall(struct finding_writer *writer)
     finding_say(writer, "The machine was short of memory");
     say_stall(writer, stall);
     if (!history->manifest.selection[0])
-        say_largest(writer, NULL, stall.to_ns);
+        say_largest(writer, NULL, stall.from_ns, stall.to_ns);
     finding_suggest_moment(writer, stall.to_ns);
 }
 

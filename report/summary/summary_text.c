@@ -4,9 +4,11 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define FINDING_LINES 13 // no finding begins after these
 #define LEAST_LOOK_ALIKE (8 * (int64_t)MIB)
+#define SLIGHT_REST_FRACTION 10
 #define INDENT ((size_t)2)
 
 static void show_all_is_well(const struct sheet *sheet)
@@ -121,16 +123,19 @@ static int append_balance(struct buffer *text, const struct history *history, co
                       words_for_size_change(balance->processes).text);
     if (result < 0 || is_chosen)
         return result < 0 ? result : buffer_printf(text, ".");
-    int64_t rest = balance->unexplained;
-    enum outside lead = leading_kind(balance);
-    if (lead != OUTSIDE_COUNT) {
-        rest -= balance->outside[lead];
+    struct balance rest = *balance;
+    int64_t slight = llabs(balance->machine) / SLIGHT_REST_FRACTION;
+    for (enum outside lead; result == 0 && (lead = leading_kind(&rest)) != OUTSIDE_COUNT;) {
         result = buffer_printf(text, ", and %s %s", metric_table[outside_metrics[lead]].label,
-                               words_for_size_change(balance->outside[lead]).text);
+                               words_for_size_change(rest.outside[lead]).text);
+        rest.unexplained -= rest.outside[lead];
+        rest.outside[lead] = 0;
+        if (llabs(rest.unexplained) <= slight)
+            break;
     }
-    return result < 0
-               ? result
-               : buffer_printf(text, "; %s is unexplained.", words_for_size_change(rest).text);
+    return result < 0 ? result
+                      : buffer_printf(text, "; %s is unexplained.",
+                                      words_for_size_change(rest.unexplained).text);
 }
 
 static void say(const struct sheet *sheet, const struct buffer *text)
@@ -174,11 +179,13 @@ static void show_machine_memory(const struct sheet *sheet)
         return;
     }
     screen_print(screen, " to %s, at most %s\n", SIZE_TEXT(used->last), SIZE_TEXT(used->peak));
-    int64_t swapped = subject_change(&machine->subject, METRIC_SWAP_USED);
+    bool is_of_peak = peak_says_more(summary);
+    const struct balance_log *levels = &sheet->history->balance;
+    int64_t swapped = (is_of_peak ? levels->peak : levels->last).swap - levels->first.swap;
     if (swapped != 0)
-        screen_print(screen, "  Swap in use changed by %s, and that is counted too.\n",
-                     words_for_size_change(swapped).text);
-    if (peak_says_more(summary))
+        screen_print(screen, "  Swap in use changed by %s%s, and that is counted too.\n",
+                     words_for_size_change(swapped).text, is_of_peak ? " up to the peak" : "");
+    if (is_of_peak)
         show_balance(sheet, "the peak's ", &summary->rise);
     else
         show_balance(sheet, "", &summary->balance);

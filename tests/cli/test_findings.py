@@ -85,6 +85,43 @@ class Findings(ProgramTest):
         figures = [queue[key] for key in "kind restarts process_count peak_kb limit_kb".split()]
         self.assertEqual(figures, ["cgroup", 4, 5, 30000, 32768])
 
+    def test_a_stall_names_the_one_that_grew_beside_the_largest(self) -> None:
+        machine = Machine()
+        slow = machine.cgroup("/slow")
+        slow.high_kb = 50 * 1024
+        machine.start(20, "editor", 35 * 1024, "/slow")
+        machine.sample(2)
+        machine.start(21, "browser", 16 * 1024, "/slow")
+        for _ in range(6):
+            machine.sample()
+            slow.stalled_us += 900000
+        (finding,) = self.of(machine)
+        self.assertIn("had grown was browser (pid 21), by 16.0 MiB", finding["text"])
+
+    def test_a_limit_is_given_one_time_at_which_it_is_full(self) -> None:
+        machine = Machine()
+        leakers = {machine.start(pid, f"leak{pid}", 1000).pid: pid * 100 for pid in (20, 10)}
+        for _ in range(20):
+            for pid, step_kb in leakers.items():
+                machine.processes[pid][0].anon_kb += step_kb
+            machine.sample()
+        forecasts = [(x["name"], "is full" in x["text"]) for x in self.of(machine)]
+        self.assertEqual(forecasts, [("leak20", True), ("leak10", False)])
+
+    def test_the_balance_names_each_kind_and_the_swap_of_its_moment(self) -> None:
+        machine = Machine()
+        for mebibytes, swapped in (0, 0), (100, 40), (0, 5):
+            meminfo = {"MemTotal": 1024, "MemAvailable": 900 - 2 * mebibytes + swapped}
+            meminfo |= {"Shmem": mebibytes, "SUnreclaim": mebibytes}
+            meminfo |= {"SwapTotal": 64, "SwapFree": 64 - swapped}
+            text = "".join(f"{key}: {1024 * value} kB\n" for key, value in meminfo.items())
+            machine.files["proc/meminfo"] = text.encode()
+            machine.sample()
+        self.of(machine)
+        text = " ".join(" ".join(self.lines).split())
+        self.assertIn("Swap in use changed by +40.0 MiB up to the peak", text)
+        self.assertIn("tmpfs +100.0 MiB, and unreclaimable slab +100.0 MiB; 0 B is", text)
+
     def test_a_cgroup_that_is_held_at_its_high_mark(self) -> None:
         for stalled_us, kinds in (900000, ["throttled"]), (10000, []):
             machine = Machine()
