@@ -28,11 +28,6 @@ build_harnesses() {
     CC=afl-clang-fast configure afl "${options[@]}" -Db_sanitize=address,undefined \
         -Doptimization=1 -Dc_args=-fno-sanitize-recover=all
     CC=afl-clang-fast configure afl-cmplog "${options[@]}"
-    # Harnesses are found when meson configures, so a new one needs that done again.
-    for folder in build/afl build/afl-cmplog; do
-        ninja -C "$folder" -t query "${targets[@]}" >/dev/null 2>&1 ||
-            meson setup --reconfigure "$folder" >/dev/null
-    done
     ninja --quiet -C build/afl "${targets[@]}"
     AFL_LLVM_CMPLOG=1 ninja --quiet -C build/afl-cmplog "${targets[@]}"
 }
