@@ -52,7 +52,9 @@ int spool_add(struct spool *spool, struct slice folder, const struct member *mem
         return failure_set(spool->failure, -E2BIG, "the input has more than the limit of %d files",
                            LIMIT_SPOOLED_FILES);
     int result = LIST_RESERVE(&spool->files, spool->files.count + 1);
-    char *path = result < 0 ? NULL : plain_path_new(folder, member->path);
+    if (result < 0)
+        return result;
+    char *path = plain_path_new(folder, member->path);
     if (!path)
         return -ENOMEM;
     spool->files.items[spool->files.count] = (struct spooled){

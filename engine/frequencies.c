@@ -53,8 +53,9 @@ int frequencies_file(struct frequencies *table, const struct file_id *id, struct
         result = id->kind == FILE_CPU_TIME_IN_STATE
                      ? time_in_state_next(bytes, &position, &entry, error)
                      : frequency_list_next(bytes, &position.offset, &entry.khz, error);
-        if (result > 0 && cpu_list_add(&table->arrived, key, entry.khz) < 0)
-            return -ENOMEM;
+        int added = result > 0 ? cpu_list_add(&table->arrived, key, entry.khz) : 0;
+        if (added < 0)
+            return added;
     } while (result > 0);
 
     struct cpu_list *malformed = result < 0 ? idmap_find(&table->arrived, key) : NULL;
@@ -70,8 +71,9 @@ static int find_policies(struct frequencies *table)
     IDMAP_FOR_EACH (const struct cpu_list, list, &table->cpus) {
         bool same = last && last->khz.count == list->khz.count &&
                     !memcmp(last->khz.items, list->khz.items, list->khz.count * sizeof(uint32_t));
-        if (!same && LIST_PUSH(&table->policies, (uint32_t)idmap_id(list)) < 0)
-            return -ENOMEM;
+        int result = same ? 0 : LIST_PUSH(&table->policies, (uint32_t)idmap_id(list));
+        if (result < 0)
+            return result;
         last = list;
     }
     return 0;
@@ -129,8 +131,9 @@ int frequencies_fix(struct frequencies *table, uint64_t cpu_count,
             next = idmap_next(next);
         }
         before += (uint32_t)current.count;
-        if (LIST_PUSH(&table->view, current) < 0)
-            return -ENOMEM;
+        int result = LIST_PUSH(&table->view, current);
+        if (result < 0)
+            return result;
     }
     *view = (struct frequency_table_view){table->view.items, table->view.count};
     return 0;

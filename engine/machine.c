@@ -218,8 +218,9 @@ int machine_commit(struct machine *machine, uint64_t trace_level, const struct f
     bool is_key = frame->kind == FRAME_KEY;
     if (is_key || frame->complete)
         file_set_forget(&machine->files, ALL_FILES);
-    if (LIST_RESERVE(&machine->cpu_view, machine->cpus.count) < 0)
-        return -ENOMEM;
+    int result = LIST_RESERVE(&machine->cpu_view, machine->cpus.count);
+    if (result < 0)
+        return result;
     bool has_any = machine->files.held || machine->counter_count > 0;
     machine->counter_count = has_any ? view_counters(machine, trace_level, is_key) : 0;
     view_cpus(machine, is_key);

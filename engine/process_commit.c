@@ -64,8 +64,9 @@ static int settle(struct process_table *table, struct process_state *state,
 
     if (state->reported && (state->ended || reused || !state_is_reportable(state))) {
         state->reported = false;
-        if (LIST_PUSH(&table->gone, view->key) < 0)
-            return -ENOMEM;
+        int result = LIST_PUSH(&table->gone, view->key);
+        if (result < 0)
+            return result;
     }
     if (!state->reported || is_key) {
         view->has_start = has_start;

@@ -132,9 +132,9 @@ static int take_mappings(struct smaps_files *smaps, struct slice bytes, struct p
     while ((result = smaps_next(bytes, &offset, &mapping, error)) > 0) {
         if (mappings->list.count == LIMIT_MAPPINGS)
             return -E2BIG;
-        if (LIST_PUSH(&mappings->list, mapping) < 0 ||
-            buffer_append(&mappings->paths, mapping.path) < 0)
-            return -ENOMEM;
+        if ((result = LIST_PUSH(&mappings->list, mapping)) < 0 ||
+            (result = buffer_append(&mappings->paths, mapping.path)) < 0)
+            return result;
     }
     // Only now have the paths stopped moving.
     size_t at = 0;
@@ -229,8 +229,8 @@ static int take_times(struct thread_state *thread, enum file_kind kind, struct s
     while ((result = time_in_state_next(bytes, &position, &entry, error)) > 0) {
         if (++lines > LIMIT_FREQUENCIES)
             return -E2BIG;
-        if (counts && LIST_PUSH(&thread->times, entry) < 0)
-            return -ENOMEM;
+        if (counts && (result = LIST_PUSH(&thread->times, entry)) < 0)
+            return result;
     }
     if (counts && result < 0)
         thread->times.count = 0;

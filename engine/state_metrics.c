@@ -170,9 +170,10 @@ static int set_gpu(struct metric_values *counters, struct process_state *state)
         uint64_t id = gpu->has_id ? gpu->id : (uint64_t)descriptor->view.fd;
         struct gpu_object object = {{2U * gpu->kind + gpu->has_id, descriptor->device_hash, id},
                                     descriptor};
-        if (LIST_PUSH(&objects, object) < 0) {
+        int result = LIST_PUSH(&objects, object);
+        if (result < 0) {
             free(objects.items);
-            return -ENOMEM;
+            return result;
         }
     }
     // The counters stay, at zero, after the last one is closed.

@@ -65,8 +65,9 @@ int time_cache_filter(struct time_cache *cache, const struct manifest *manifest,
             continue;
         *cached = (struct time_cache_entry){thread->life, entry->policy, entry->khz, entry->ticks};
         time.index = frequencies_index(table, entry->policy, entry->khz);
-        if (LIST_PUSH(&thread->view.times, time) < 0)
-            return -ENOMEM;
+        int result = LIST_PUSH(&thread->view.times, time);
+        if (result < 0)
+            return result;
     }
     return 0;
 }

@@ -45,9 +45,10 @@ static bool looks_like_formula(struct slice text)
 static int put_text(struct csv *csv, struct slice bytes)
 {
     csv->text.size = 0;
-    if (text_append_printable(&csv->text, bytes) < 0 ||
-        buffer_reserve(&csv->line, 2 * csv->text.size + sizeof "\"'\",") < 0)
-        return -ENOMEM;
+    int result = text_append_printable(&csv->text, bytes);
+    if (result < 0 ||
+        (result = buffer_reserve(&csv->line, 2 * csv->text.size + sizeof "\"'\",")) < 0)
+        return result;
     struct slice text = buffer_slice(&csv->text);
     bool quoted = false;
     for (size_t i = 0; i < text.size; i++)

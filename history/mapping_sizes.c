@@ -100,10 +100,11 @@ int mapping_sizes_compare(const struct mapping_sizes *before, const struct mappi
         struct mapping_size new = order >= 0 ? after->list.items[j++] : (struct mapping_size){0};
         struct slice path = order <= 0 ? old.path : new.path;
         bool is_clean = 2 * llabs(new.clean_bytes - old.clean_bytes) > llabs(new.bytes - old.bytes);
-        struct mapping_change change = {path, old.bytes, new.bytes,
-                                        is_clean &&slice_starts_with(path, SLICE("/"))};
-        if (old.bytes != new.bytes && LIST_PUSH(changes, change) < 0)
-            return -ENOMEM;
+        bool is_clean_file = is_clean && slice_starts_with(path, SLICE("/"));
+        struct mapping_change change = {path, old.bytes, new.bytes, is_clean_file};
+        int result = old.bytes == new.bytes ? 0 : LIST_PUSH(changes, change);
+        if (result < 0)
+            return result;
     }
     if (changes->count > 0)
         qsort(changes->items, changes->count, sizeof *changes->items, compare_changes);

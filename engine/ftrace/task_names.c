@@ -148,8 +148,9 @@ int task_names_announce(struct task_names *task_names, const struct process_tabl
             continue;
         struct ftrace_task task = {entry->mentioned_ns, tid, entry->tgid ? entry->tgid : tid,
                                    entry->has_name, task_name_slice(&entry->name)};
-        if (LIST_PUSH(&task_names->announcements, task) < 0)
-            return -ENOMEM;
+        int result = LIST_PUSH(&task_names->announcements, task);
+        if (result < 0)
+            return result;
         entry->is_announced = true;
     }
     return 0;

@@ -195,8 +195,9 @@ static int list_end_states(const struct history *history, state_list *states)
     uint64_t end_ns = find_end_ns(history);
     for (size_t i = 0; i < history->processes.list.count; i++) {
         struct state state = end_state(history, history->processes.list.items[i], end_ns);
-        if (state.process && LIST_PUSH(states, state) < 0)
-            return -ENOMEM;
+        int result = state.process ? LIST_PUSH(states, state) : 0;
+        if (result < 0)
+            return result;
     }
     return 0;
 }
