@@ -188,7 +188,6 @@ static struct kill describe_report(struct kernel_log *log, const struct kill_rep
         .task_count = log->tasks.count,
         .figures = log->figures,
         .figure_count = list_figures(log, report),
-        .page_size_is_guessed = log->manifest->page_bytes_guessed,
     };
 }
 

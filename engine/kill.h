@@ -95,5 +95,4 @@ struct kill {
     size_t task_count;
     const struct kill_figure *figures;
     size_t figure_count;
-    bool page_size_is_guessed; // for the tasks and the figures
 };

@@ -42,7 +42,6 @@ static int compare_times(const void *a, const void *b)
 static void drop_shorter_half(struct timeline *timeline)
 {
     qsort(timeline->gaps.items, timeline->gaps.count, sizeof(struct gap), compare_weights);
-    timeline->dropped_gaps += timeline->gaps.count - timeline->gaps.count / 2;
     timeline->gaps.count /= 2;
     qsort(timeline->gaps.items, timeline->gaps.count, sizeof(struct gap), compare_times);
 }

@@ -14,8 +14,7 @@ struct clock_step {
 
 // Starts zeroed.
 struct timeline {
-    LIST(struct gap) gaps; // in time order; of too many, the longest
-    uint64_t dropped_gaps;
+    LIST(struct gap) gaps;         // in time order; of too many, the longest
     LIST(struct clock_step) clock; // where the wall clock left the course that it had
     int64_t shift_ns;              // from the present boot's times to the axis
 };
