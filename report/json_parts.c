@@ -79,6 +79,18 @@ void json_identity(struct json *json, const struct process_history *process)
     json_text(json, "name", buffer_slice(&process->subject.name));
 }
 
+void json_kill_holders(struct json *json, const struct kill_entry *entry)
+{
+    json_array_open(json, "holders");
+    for (size_t i = 0; i < KILL_HOLDERS && entry->holders[i].bytes > 0; i++) {
+        json_object_open(json, NULL);
+        json_label(json, &entry->holders[i].process);
+        json_kb(json, "size_kb", entry->holders[i].bytes);
+        json_object_close(json);
+    }
+    json_array_close(json);
+}
+
 void json_mapping_changes(struct json *json, const mapping_changes *changes)
 {
     json_array_open(json, "mappings");

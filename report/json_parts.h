@@ -20,4 +20,5 @@ void json_date(struct json *json, uint64_t realtime_ns); // "date", unless it is
 void json_identity(struct json *json, const struct process_history *process); // "pid" and "name"
 void json_label(struct json *json, const struct process_label *label);  // the same; null if unknown
 void json_group_identity(struct json *json, const struct group *group); // "kind", "name", "label"
+void json_kill_holders(struct json *json, const struct kill_entry *entry);
 void json_mapping_changes(struct json *json, const mapping_changes *changes);

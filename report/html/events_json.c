@@ -40,14 +40,7 @@ static void write_kill(struct json *json, const struct history *history,
         json_uint(json, "process_count", entry->cause.share.process_count);
         json_object_close(json);
     }
-    json_array_open(json, "holders");
-    for (size_t i = 0; i < KILL_HOLDERS && entry->holders[i].bytes > 0; i++) {
-        json_object_open(json, NULL);
-        json_label(json, &entry->holders[i].process);
-        json_kb(json, "size_kb", entry->holders[i].bytes);
-        json_object_close(json);
-    }
-    json_array_close(json);
+    json_kill_holders(json, entry);
     json_object_close(json);
 }
 
