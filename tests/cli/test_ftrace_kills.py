@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 
 from support.fake_proc import FakeProcess
-from support.fake_tracefs import line
+from support.fake_tracefs import format_file, line
 from support.made_snapshot import SECOND, START_S, TRACE_TEXT, Frame, of_processes, write_snapshot
 from support.program import Line, ProgramTest, values
 from support.recording import of_type
@@ -54,6 +54,14 @@ class Events(ProgramTest):
         found = self.kills(sends(3, 5, FROM_USER), marks(5, 5), keys="killer confirmed by_pid")
         self.assertEqual(found, [["signal", True, 3], ["oom", False, None]])
         self.assertEqual(self.kills(sends(3, 5, FROM_USER, number=15)), [])
+
+    def test_only_an_event_that_names_victims_lets_a_kills_budget_pass(self) -> None:
+        for event, status in ("oom/mark_victim", 0), ("ras/memory_failure_event", 2):
+            layout = format_file(event.split("/")[1], 7, ("int pid", 4, 1)).encode()
+            files = of_processes(FakeProcess(5, b"app", [b"app"]))
+            files[f"sys/kernel/tracing/events/{event}/format"] = layout
+            path = write_snapshot(self.scratch / "run.tar", [Frame(0, files)], ftrace=event)
+            self.proctape("check", path, "--budget", "*:kills<=0", status=status)
 
     def test_each_of_lmkds_markers_is_one_kill(self) -> None:
         forms = ["C|3|kill_one_process|5", "B|3|lmk,5,3,900,0", "N|3|lowmemorykiller|lmk,5,3,900"]

@@ -54,14 +54,17 @@ class Timer(ProgramTest):
 
     def test_a_signal_ends_it_even_when_its_output_is_blocked(self) -> None:
         os.mkfifo(self.scratch / "unread")
-        command = [PROCTAPE, *RECORD, "-o", "unread", "--", "echo"]
+        script = "trap 'kill $!; echo told; exit' TERM; sleep 60 & echo; wait"
+        command = [PROCTAPE, *RECORD, "-o", "unread", "--", "sh", "-c", script]
         with subprocess.Popen(
             command, cwd=self.scratch, stdout=subprocess.PIPE, stderr=subprocess.PIPE
         ) as run:
             assert run.stdout
             run.stdout.readline()
             run.terminate()
-            self.assertIn(b"blocked", run.communicate()[1])
+            from_command, errors = run.communicate()
+        self.assertIn(b"blocked", errors)
+        self.assertEqual(from_command, b"told\n")
         self.assertEqual(run.returncode, 3)
 
 
