@@ -142,7 +142,7 @@ static void require_frame_parses_back(const struct frame *frame)
 static int watch_manifest(void *context, const struct manifest *manifest)
 {
     struct watcher *watcher = context;
-    REQUIRE(!watcher->has_manifest && manifest->page_bytes > 0);
+    REQUIRE(!watcher->has_files && manifest->page_bytes > 0);
     REQUIRE(manifest->ticks_per_s > 0 && manifest->ticks_per_s <= NS_PER_S);
     require_manifest_parses_back(manifest);
     watcher->has_manifest = watcher->needs_key = true;
