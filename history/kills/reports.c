@@ -96,7 +96,7 @@ static int keep_figures(struct kill_entry *entry, const struct kill *report)
 static int fill_entry(const struct history *history, struct kill_entry *entry,
                       const struct kill *report)
 {
-    const struct process_history *victim = entry->victim;
+    struct process_history *victim = entry->victim;
     entry->sources |= 1U << report->source;
     entry->realtime_ns = MAX(entry->realtime_ns, report->realtime_ns);
     entry->is_group_kill |= report->is_group_kill;
@@ -124,6 +124,9 @@ static int fill_entry(const struct history *history, struct kill_entry *entry,
         result = keep_text(&entry->reason, report->reason);
     if (result == 0)
         result = keep_figures(entry, report);
+    // The kernel saw the victim later than any sample did.
+    if (result == 0 && victim && report->source == KILL_SOURCE_KERNEL_LOG && report->has_rss)
+        result = subject_raise_peak(&victim->subject, METRIC_RSS, report->ts_ns, entry->size.bytes);
     bool has_room = history->kills.entries.count < KILL_LOG_MAX_ENTRIES;
     bool says_more = entry->sources == 1U << report->source || is_from_log(report);
     if (result == 0 && has_room && says_more && report->kind != KILL_SIGNAL)

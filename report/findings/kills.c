@@ -90,7 +90,8 @@ static void say_group_victims(struct finding_writer *writer, const struct incide
         if (is_new)
             listed[count++] = entry;
     }
-    finding_say(writer, " Its whole cgroup went with it: %" PRIu64 " processes", incident->count);
+    finding_say(writer, " The victim's whole cgroup went with it: %" PRIu64 " processes",
+                incident->count);
     for (size_t i = 1; i < MIN(count, NAMES_LISTED); i++)
         finding_say(writer, "%s%s", i == 1 ? ", among them " : ", ",
                     SHOWN(process_label_name(&listed[i]->label)));
@@ -231,11 +232,12 @@ static void say_missing_evidence(struct finding_writer *writer, const struct kil
                     entry->outer_pid);
     else if (entry->sources & BIT(KILL_SOURCE_KERNEL_LOG))
         finding_say(writer, " The log ends before the line of the kill itself.");
+    else if (kill_entry_has_name(entry))
+        finding_say(writer, " All that shows is that %s vanished as a kill was counted: %s.",
+                    SHOWN(process_label_name(&entry->label)),
+                    why_log_is_silent(&writer->history->manifest));
     else
-        finding_say(writer, " %s: %s.",
-                    kill_entry_has_name(entry)
-                        ? "It vanished as a kill was counted, but nothing names the victim"
-                        : "Only a counter shows it, with no name",
+        finding_say(writer, " Only a counter shows it, with no name: %s.",
                     why_log_is_silent(&writer->history->manifest));
 }
 

@@ -233,7 +233,8 @@ void summary_json_process(struct json *json, const struct summary *summary,
     json_decimal(json, "growth_kb_per_s", verdict->bytes_per_s / KIB);
     json_bool(json, "judged", verdict->judged);
     write_leaks(json, summary->history, verdict);
-    json_string(json, "fate", fate_names[process->fate]);
+    json_string(json, "fate",
+                process->lost_in_reboot ? "lost_in_reboot" : fate_names[process->fate]);
     int32_t signal =
         process->has_wait_status ? wait_status_signal(process->wait_status) : process->signal;
     if (signal)

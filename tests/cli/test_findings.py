@@ -170,6 +170,7 @@ class Findings(ProgramTest):
         self.assertIn("It was short of memory", reboot["text"])
         self.assertEqual([x["cause"] for x in self.report["recording"]["gaps"]], ["reboot"])
         self.assertEqual(self.report["kills"], [])
+        self.assertEqual(self.report["processes"][0]["fate"], "lost_in_reboot")
 
     def test_forty_like_workers_are_one_row_and_one_finding(self) -> None:
         machine = Machine()

@@ -105,6 +105,17 @@ class Gate(ProgramTest):
         self.proctape("record", "--no-kernel-log", "-s", "in.tar", "--", "true")
         self.assert_status("ok", "*:rss<=1G", "in.tar")
 
+    def test_the_size_of_a_victim_is_its_peak(self) -> None:
+        machine = Machine(has_log=True)
+        job = machine.start(20, "job", 10 * MIB)
+        machine.sample(2)
+        job.anon_kb = 900 * MIB
+        machine.kill(20)
+        machine.sample()
+        machine.write(self.scratch / "in.tar")
+        budget = self.assert_status("broken", "job:rss<=100M", "in.tar")
+        self.assertEqual(budget["value"], 900 * MIB + 200)  # the log's anon-rss and file-rss
+
     def test_the_memory_of_each_cgroup(self) -> None:
         machine = Machine()
         for pid, name in enumerate(["app-a.service", "app-b.service", "db.service"], 1):
