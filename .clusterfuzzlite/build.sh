@@ -17,8 +17,8 @@ mkdir -p "$OUT/lib"
 for name in "${names[@]}"; do
     mapfile -t libraries < <(ldd "$build/fuzz/$name" |
         awk '$2 == "=>" && $1 !~ /^lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc\+\+)\.so/ { print $3 }')
-    # MemorySanitizer takes whatever a library built without it writes for uninitialised.
-    [ "$SANITIZER" != memory ] || [ ${#libraries[@]} = 0 ] || continue
+    # These write to memory behind MemorySanitizer's back, and have no stand-in.
+    [[ $SANITIZER != memory || ! ${libraries[*]} =~ libarchive|libprotobuf ]] || continue
 
     [ ${#libraries[@]} = 0 ] || cp -L "${libraries[@]}" "$OUT/lib/"
     cp "$build/fuzz/$name" "$OUT/"

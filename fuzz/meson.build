@@ -16,9 +16,12 @@ endforeach
 harness_deps = [parsers_dep, base_dep, moment_dep, engine_dep, sampler_dep, proto_dep, report_dep]
 harness_shared = static_library('harness', shared_sources, dependencies: harness_deps)
 
+has_memory_sanitizer = cc.compiles('_Static_assert(__has_feature(memory_sanitizer), "");')
+stand_ins = has_memory_sanitizer ? files('memory_sanitizer/libraries.c') : []
+
 foreach name : harness_names
   harness = executable(
-    'fuzz_' + name, 'fuzz_@0@.c'.format(name),
+    'fuzz_' + name, 'fuzz_@0@.c'.format(name), stand_ins,
     link_with: harness_shared, dependencies: harness_deps, link_args: fuzzer.split(),
   )
   if fuzzer == ''
