@@ -8,7 +8,7 @@ moment_sources = files(
   'narrowing.c',
   'new_file.c',
   'proc_view.c',
-  'survey.c',
+  'first_pass.c',
   'time_resolve.c',
   'time_spec.c',
   'window.c',

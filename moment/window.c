@@ -2,7 +2,7 @@
 
 #include "frame/boot.h"
 #include "frame/commits.h"
-#include "moment/survey.h"
+#include "moment/first_pass.h"
 #include "snapshot/read/reader.h"
 
 void window_done(struct window *window)

@@ -1,4 +1,4 @@
-#include "moment/survey.h"
+#include "moment/first_pass.h"
 
 #include "engine/engine.h"
 #include "engine/sink_tee.h"
