@@ -39,13 +39,13 @@ static struct frame_consumer measuring_consumer(struct measuring *measuring)
 }
 
 // Between a boot's ends, only the frames themselves tell when the wall clock was set.
-static int measure_snapshots(const struct survey *survey, struct inputs *inputs,
+static int measure_snapshots(const struct first_pass *pass, struct inputs *inputs,
                              struct extent *extent)
 {
     struct measuring measuring = {.extent = extent};
     struct frame_consumer consumer = measuring_consumer(&measuring);
     int result = reader_skim(inputs_reader(inputs), &consumer);
-    if (result < 0 || !extent->clock_was_set || !survey->wants_wall_clock)
+    if (result < 0 || !extent->clock_was_set || !pass->wants_wall_clock)
         return result;
     extent_done(extent);
     return inputs_rehearse(inputs, NULL, 0, &consumer);
@@ -101,7 +101,7 @@ static void fit_to_events(const struct search *search, struct extent *extent)
 }
 
 // Finds the landmarks among what `filter` lets through, and measures `extent` unless that is NULL.
-static int read_through(struct survey *survey, struct inputs *inputs, const struct filter *filter,
+static int read_through(struct first_pass *pass, struct inputs *inputs, const struct filter *filter,
                         struct extent *extent)
 {
     CLEANUP(search_free) struct search *search = calloc(1, sizeof *search);
@@ -120,27 +120,27 @@ static int read_through(struct survey *survey, struct inputs *inputs, const stru
     search->measuring.extent = extent;
     if (extent)
         frame_tee_add(&frames, measuring_consumer(&search->measuring));
-    else if (!survey->wants_peak)
+    else if (!pass->wants_peak)
         frame_tee_add(&frames, frame_consumer_of_commits(stop_after_kill, search));
     struct frame_consumer consumer = frame_tee_consumer(&frames);
     int result = inputs_rehearse(inputs, NULL, 0, &consumer);
     if (result < 0 || engine_stats(search->engine)->frames == 0)
         return result;
     result = engine_finish(search->engine);
-    survey->landmarks = history_landmarks(&search->history);
+    pass->landmarks = history_landmarks(&search->history);
     if (extent)
         fit_to_events(search, extent);
     return result == -ENOMEM ? result : 0;
 }
 
-int survey_take(struct survey *survey, struct inputs *inputs, struct extent *extent)
+int first_pass_run(struct first_pass *pass, struct inputs *inputs, struct extent *extent)
 {
     // Foreign input begins with its first event, whoever's that is.
     bool is_foreign = !inputs_reader(inputs);
-    int result = is_foreign ? read_through(survey, inputs, &(struct filter){0}, extent)
-                            : measure_snapshots(survey, inputs, extent);
-    bool has_landmarks = is_foreign && filter_is_empty(survey->filter);
-    return result == 0 && (survey->wants_kill || survey->wants_peak) && !has_landmarks
-               ? read_through(survey, inputs, survey->filter, NULL)
+    int result = is_foreign ? read_through(pass, inputs, &(struct filter){0}, extent)
+                            : measure_snapshots(pass, inputs, extent);
+    bool has_landmarks = is_foreign && filter_is_empty(pass->filter);
+    return result == 0 && (pass->wants_kill || pass->wants_peak) && !has_landmarks
+               ? read_through(pass, inputs, pass->filter, NULL)
                : result;
 }

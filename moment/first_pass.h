@@ -5,7 +5,7 @@
 #include "moment/filter.h"
 #include "moment/time_resolve.h"
 
-struct survey {
+struct first_pass {
     bool wants_kill;
     bool wants_peak;
     bool wants_wall_clock;
@@ -15,4 +15,5 @@ struct survey {
 };
 
 // The inputs must allow a second reading. Damage only ends the extent early.
-MUST_CHECK int survey_take(struct survey *survey, struct inputs *inputs, struct extent *extent);
+MUST_CHECK int first_pass_run(struct first_pass *pass, struct inputs *inputs,
+                              struct extent *extent);

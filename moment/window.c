@@ -152,17 +152,17 @@ int window_find(struct window *window, struct inputs *inputs, struct failure *fa
     if (!inputs_can_reread(inputs))
         return 0;
     uint64_t kinds = kinds_of(window->request);
-    struct survey survey = {
+    struct first_pass pass = {
         .wants_kill = kinds & BIT(TIME_KILL),
         .wants_peak = kinds & BIT(TIME_PEAK),
         .wants_wall_clock = kinds & (BIT(TIME_OF_DAY) | BIT(TIME_DATE)),
         .filter = window->request->filter,
     };
-    int result = survey_take(&survey, inputs, &window->extent);
+    int result = first_pass_run(&pass, inputs, &window->extent);
     // Where there is no frame at all, reading it tells why.
     if (result < 0 || window->extent.boots.count == 0)
         return result;
-    result = place(window, inputs, &survey.landmarks, failure);
+    result = place(window, inputs, &pass.landmarks, failure);
     window->is_placed = true;
     struct reader *reader = inputs_reader(inputs);
     if (result < 0 || !reader)
