@@ -117,7 +117,9 @@ const struct process_history *members_typical_newcomer(const struct group *group
     for (size_t i = group->members.count; i-- > 0;) {
         const struct process_history *process = group->members.items[i];
         const struct time_span *span = &process->subject.span;
-        if (!took_part(process, leak) || span->end_ns < leak->growth.end_ns || span->samples < 2 ||
+        // A leak that a kill ended may end between two samples.
+        bool stayed = span->end_ns >= leak->growth.end_ns || process->gone_ns > leak->growth.end_ns;
+        if (!took_part(process, leak) || !stayed || span->samples < 2 ||
             span->start_ns < leak->growth.start_ns || !process->name_group)
             continue;
         int64_t rise = rise_during(leak, &process->name_group->subject, METRIC_PROCESSES);
