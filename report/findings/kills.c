@@ -185,9 +185,12 @@ static void say_cause(struct finding_writer *writer, const struct incident *inci
                     SIZE_TEXT(entry->size.bytes));
 
     size_t count = 0;
+    bool has_figure = share->bytes > 0 || entry->size.known;
     int64_t least = MAX(entry->limit.bytes, share->bytes) / WORTH_NAMING_FRACTION;
     for (; count < KILL_SHARES - 1 && cause->others[count].bytes > least; count++) {
-        finding_say(writer, count == 0 ? " Also in use: " : "; ");
+        finding_say(writer, count > 0    ? "; "
+                            : has_figure ? " Also in use: "
+                                         : " In use before it: ");
         say_share(writer, &cause->others[count]);
         finding_say(writer, ", %s", SIZE_TEXT(cause->others[count].bytes));
     }

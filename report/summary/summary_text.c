@@ -116,11 +116,12 @@ static int append_balance(struct buffer *text, const struct history *history, co
                           const struct balance *balance)
 {
     bool is_chosen = history->manifest.selection[0]; // the rest is then other processes'
-    int result =
-        buffer_printf(text, "%s %s%s, %sprocesses explain %s",
-                      history->reboots.count > 0 ? "Since the last boot, of" : "Of", what,
-                      words_for_size_change(balance->machine).text, is_chosen ? "the chosen " : "",
-                      words_for_size_change(balance->processes).text);
+    bool ends_early = is_chosen && !*what && balance->to_ns < history->last_sample_ns;
+    int result = buffer_printf(text, "%s %s%s%s, %sprocesses explain %s",
+                               history->reboots.count > 0 ? "Since the last boot, of" : "Of", what,
+                               words_for_size_change(balance->machine).text,
+                               ends_early ? " while they ran" : "", is_chosen ? "the chosen " : "",
+                               words_for_size_change(balance->processes).text);
     if (result < 0 || is_chosen)
         return result < 0 ? result : buffer_printf(text, ".");
     struct balance rest = *balance;

@@ -98,6 +98,18 @@ class Findings(ProgramTest):
         (finding,) = self.of(machine)
         self.assertIn("had grown was browser (pid 21), by 16.0 MiB", finding["text"])
 
+    def test_the_balance_of_a_selection_ends_with_its_processes(self) -> None:
+        machine = Machine()
+        machine.processes.clear()
+        job = machine.start(20, "job", 0)
+        for job.anon_kb in 1024, 11264:
+            machine.sample()
+        machine.end(20)
+        machine.sample()
+        machine.write(self.scratch / "in.tar", selection="name job")
+        self.findings("in.tar")
+        self.assertIn("Of +10.0 MiB while they ran, the chosen", " ".join(self.lines))
+
     def test_a_limit_is_given_one_time_at_which_it_is_full(self) -> None:
         machine = Machine()
         leakers = {machine.start(pid, f"leak{pid}", 1000).pid: pid * 100 for pid in (20, 10)}
