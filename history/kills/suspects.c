@@ -173,8 +173,7 @@ static bool is_steady(const struct process_history *process, const struct rise *
 {
     int64_t size = subject_at(&process->subject, METRIC_MEMORY, rise->since_ns);
     bool is_newborn = process->born_within && process->subject.span.start_ns >= rise->since_ns;
-    return !is_newborn && reach - size <= size / STEADY_FRACTION &&
-           subject_last(&process->subject, METRIC_OOM_SCORE_ADJ) <= 0;
+    return !is_newborn && reach - size <= size / STEADY_FRACTION;
 }
 
 // The kernel takes the largest. A shell that ends because its child was killed is not that, and
@@ -191,7 +190,10 @@ static bool is_plausible(const struct history *history, const struct rise *rise,
         return false;
     const struct group *limiting = kill_limiting_cgroup(history, rise, process);
     int64_t room = room_at(history, rise, limiting, rise->since_ns);
-    if (rise->had_no_forks || !is_steady(process, rise, reach))
+    // Within one container all have the same adjustment, so it favours none of them.
+    bool is_favoured =
+        subject_last(&process->subject, METRIC_OOM_SCORE_ADJ) > 0 && limiting != process->cgroup;
+    if (rise->had_no_forks || is_favoured || !is_steady(process, rise, reach))
         return rise->had_no_forks || reach >= room / 2;
     // Something else filled the room. What did so unseen, and is gone again, was that large.
     int64_t freed_by_others = room_at(history, rise, limiting, process->gone_ns) - reach;

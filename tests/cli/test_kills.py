@@ -193,6 +193,7 @@ class NoInnocentIsNamed(KillTest):
     def test_a_steady_job_that_ends_as_a_larger_one_dies_unseen(self) -> None:
         machine = container()
         machine.processes[20][0].anon_kb = 28000  # which leaves 37,536 for the victim
+        machine.processes[20][0].oom_score_adj = 999  # as in any pod
         machine.sample(3)
         machine.start(21, "unseen", 37000, "/app")
         machine.kill(21, "/app")
