@@ -49,6 +49,8 @@ void recorded_see_file(struct recorded *recorded, const struct file_id *id, stru
     if (!process)
         return;
     process->seen_in = frame->serial;
+    if (!process->is_selected)
+        process->left_in = 0;
     if (id->kind == FILE_CGROUP && cgroup_parse(bytes, &path, &error) == 0)
         source_frame_fail(frame, buffer_assign(&process->cgroup, path));
 }
@@ -72,8 +74,8 @@ void recorded_see_sample(struct recorded *recorded, const struct frame *sample, 
         } else if (sample->kind == FRAME_KEY && process->left_in == 0) {
             process->left_in = recorded->samples;
         }
-        if (!process->is_selected ||
-            (process->left_in != 0 && recorded->samples >= process->left_in + SAMPLES_REMEMBERED)) {
+        // One that only an event mentioned may yet be selected, and its cgroup is not sent again.
+        if (process->left_in != 0 && recorded->samples >= process->left_in + SAMPLES_REMEMBERED) {
             process_done(process);
             idmap_remove(&recorded->processes, process);
         }

@@ -179,6 +179,8 @@ static void follow_cgroups(struct sources *sources)
     for (size_t i = 0; i < selection->cgroup_count; i++)
         follow_selected(sources, selection->cgroups[i]);
     IDMAP_FOR_EACH (struct recorded_process, process, &sources->recorded.processes) {
+        if (!process->is_selected)
+            continue;
         if (process->cgroup.size > 0)
             follow(sources, buffer_slice(&process->cgroup), false);
         buffer_done(&process->cgroup);
