@@ -4,65 +4,59 @@
 # It makes cgroups, so run it as root in a virtual machine that has version 2 mounted.
 set -eu
 
-program=$1 released=$2 count=500 samples=120 top=/sys/fs/cgroup/proctape-bench
+count=500 samples=120 top=/sys/fs/cgroup/proctape-bench
+
+# Fields 14 to 17 of stat: its own time, then that of the children that it has waited for.
+ticks() {
+    cut -d ' ' -f "$2" "/proc/$1/stat" | { read -r user system && echo $((user + system)); }
+}
+
+# As the init of a PID namespace: measure NAME SLEEPERS PROGRAM [OPTION]...
+# Prints the CPU time of what follows the first sample, which takes in two key frames.
+if [ "$1" = measure ]; then
+    name=$2 sleepers=$3 program=$4
+    shift 4
+    for _ in $(seq "$sleepers"); do sleep 9999 & done
+    : >"$name.ready"
+    until [ -e "${name%/*}/processes.ready" ]; do sleep 1; done
+    # A subshell, so that only the recorder counts among its children.
+    (
+        "$program" record -q -s "$name.tar.zst" -o "$name.trace" --interval 500ms \
+            --count $((samples + 1)) "$@" &
+        echo $! >"$name.pid"
+        wait
+        : >"$name.done"
+        exec sleep 9999
+    ) &
+    parent=$!
+    until [ -s "$name.trace" ]; do sleep 0.2; done
+    first=$(ticks "$(cat "$name.pid")" 14,15)
+    until [ -e "$name.done" ]; do sleep 5; done
+    echo $(($(ticks $parent 16,17) - first)) >"$name"
+    exit
+fi
+
 work=$(mktemp -d)
-sleepers=''
-
-finish() {
-    # shellcheck disable=SC2086 # one word a pid
-    [ -z "$sleepers" ] || kill $sleepers
-    [ ! -d $top ] || rmdir $top/*/ $top
-    rm -r "$work"
-}
-trap finish EXIT
-
-children_ticks() {
-    read -r _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ user system _ </proc/$$/stat
-    echo $((user + system))
-}
-
-# The least CPU time of three runs of program $1 with $2 samples, in clock ticks.
-least_ticks() {
-    least=''
-    for _ in 1 2 3; do
-        before=$(children_ticks)
-        "$1" record -q --force -s "$work/run.tar.zst" -o "$work/trace" --interval 100ms --count "$2"
-        used=$(($(children_ticks) - before))
-        [ -n "$least" ] && [ "$least" -le $used ] || least=$used
-    done
-}
-
-# What follows the first sample, with its two key frames.
-measure() {
-    least_ticks "$1" 1
-    start=$least
-    least_ticks "$1" $((samples + 1))
-    least=$((least - start))
-}
-
-measure "$program"
-no_cgroups=$least
-measure "$released"
-no_processes=$least
-
-for _ in $(seq $count); do
-    sleep 9999 &
-    sleepers="$sleepers $!"
-done
-measure "$released"
-processes=$((least - no_processes))
-# shellcheck disable=SC2086 # one word a pid
-kill $sleepers
-sleepers=''
-wait
-
+trap 'rmdir $top/*/ $top; rm -r "$work"' EXIT
 echo +memory >/sys/fs/cgroup/cgroup.subtree_control
 mkdir $top
 echo +memory >$top/cgroup.subtree_control
 (cd $top && seq $count | xargs mkdir)
-measure "$program"
-cgroups=$((least - no_cgroups))
 
+# All at once, so that they meet the same machine.
+start() {
+    name=$1
+    shift
+    unshare -p -f --mount-proc sh "$0" measure "$work/$name" "$@" &
+}
+start cgroups 0 "$1"
+start no-cgroups 0 "$1" --no-cgroups
+start processes $count "$2"
+start no-processes 0 "$2"
+wait
+
+cgroups=$(($(cat "$work/cgroups") - $(cat "$work/no-cgroups")))
+processes=$(($(cat "$work/processes") - $(cat "$work/no-processes")))
 echo "CPU time of $samples samples, in clock ticks: $count idle cgroups add $cgroups;" \
     "$count idle processes add $processes to the released program"
 [ $cgroups -le $processes ]
