@@ -7,6 +7,8 @@ import { view } from "./view.js";
 const LETTER_PIXELS = 7;
 const MAX_LABEL_LETTERS = 32;
 
+const longestGaps = [...gaps].sort((a, b) => b.to_s - b.from_s - (a.to_s - a.from_s));
+
 export function killText(kill) {
   const victim = kill.name || (kill.count > 1 ? `${kill.count} processes` : "a process");
   return `${victim} ${kill.name && !kill.certain ? "probably " : ""}killed`;
@@ -21,7 +23,7 @@ function marksOf({ concerns, peak }) {
   const kill = (each, kind) => ({ kind, from: each.at_s, to: each.at_s, label: killText(each) });
   return [
     ...report.kills.filter(concerns).map((each) => kill(each, "kill")),
-    ...gaps.map((gap) => ({
+    ...longestGaps.map((gap) => ({
       kind: gap.cause === "reboot" ? "gap reboot" : "gap", from: gap.from_s, to: gap.to_s,
       label: `${gapText(gap)}, ${durationText(gap.to_s - gap.from_s)}`,
     })),
@@ -47,7 +49,8 @@ export function markElements(options, x, y, width) {
     if (mark.value) node.style.setProperty("--level", `${y(mark.value)}px`);
 
     const room = Math.min(mark.label.length, MAX_LABEL_LETTERS) * LETTER_PIXELS + 8;
-    const start = [left, left - room].find((place) => isFree(place, place + room));
+    const within = right - left > room ? [(left + right - room) / 2, right - room] : [];
+    const start = [left, ...within, left - room].find((place) => isFree(place, place + room));
     if (start !== undefined && mark.kind !== "kill other") {
       taken.push([start, start + room]);
       const label = element("span", { class: start < left ? "before" : "" }, mark.label);

@@ -231,6 +231,14 @@ class PageTest(ProgramTest):
         self.browser.hover(self.place(MACHINE, 0.9))
         self.assertEqual(self.texts("#machine .entry")[0], "in use 98.6 MiB")
 
+    def test_a_reboot_is_named_beside_a_kill(self) -> None:
+        write_snapshot(self.scratch / "up.tar", [Sample([])] * 3, 10, DATE_S + 600, boot_id="two")
+        hog = named(9, "hog", anon_kb=1900000)
+        self.write([Sample([hog])] * 3 + [Sample([], oom_kills=1)], "up.tar")
+        self.open("reboot-after-kill")
+        self.assertEqual(self.texts("#machine .kill"), ["hog probably killed"])
+        self.assertEqual(self.texts("#machine .reboot"), ["reboot, 9 min 30 s"])
+
     def test_one_sample_is_drawn_as_bars(self) -> None:
         self.write([Sample([named(n, f"p{n}", anon_kb=n * 102400, file_kb=0) for n in (1, 4)])])
         self.open("bars")
