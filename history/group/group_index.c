@@ -185,6 +185,10 @@ static int64_t within_machine(const struct history *history, int64_t bytes)
 {
     const struct subject *machine = &history->machine.subject;
     int64_t total = subject_last(machine, METRIC_LIMIT);
+    int64_t anon = subject_last(machine, METRIC_MACHINE_ANON_PAGES);
+    int64_t cached = subject_last(machine, METRIC_MACHINE_CACHED);
+    if (history->manifest.foreign && anon > 0 && cached > 0)
+        total = MIN(total, anon + cached);
     return total > 0 ? MIN(bytes, total + subject_last(machine, METRIC_SWAP_USED)) : bytes;
 }
 

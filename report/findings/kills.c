@@ -156,6 +156,13 @@ static void say_place(struct finding_writer *writer, const struct kill_cause *ca
         finding_say(writer, ", in files under %s", SHOWN(buffer_slice(&cause->mount)));
 }
 
+static bool passes_memory_by_swap(const struct kill_entry *entry)
+{
+    const int64_t *swap = kill_entry_figure(entry, METRIC_MACHINE_SWAP_TOTAL);
+    return entry->scope == KILL_SCOPE_MACHINE && entry->limit.known &&
+           entry->cause.share.bytes > entry->limit.bytes && swap && *swap > 0;
+}
+
 static void say_cause(struct finding_writer *writer, const struct incident *incident)
 {
     const struct kill_entry *entry = incident->lead;
@@ -174,6 +181,8 @@ static void say_cause(struct finding_writer *writer, const struct incident *inci
         finding_say(writer, ": %s", SIZE_TEXT(share->bytes));
         if (share->swap > share->bytes / 10 && share->swap <= share->bytes)
             finding_say(writer, ", of which %s in swap", SIZE_TEXT(share->swap));
+        else if (passes_memory_by_swap(entry))
+            finding_say(writer, ", swap included");
         if (cause->is_growth && share->grew < share->bytes - share->bytes / 20)
             finding_say(writer, ", up %s in %s", SIZE_TEXT(share->grew),
                         DURATION_TEXT(entry->ts_ns - cause->from_ns));

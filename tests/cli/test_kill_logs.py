@@ -69,6 +69,20 @@ class KernelTest(LogTest):
             log += "Killed process 31 (hog) total-vm:9kB\n"
             self.assertEqual(kills(self.report(log), "cgroup"), [("/pod/ab",)])
 
+    def test_workers_hold_no_more_than_the_machine_had_in_processes(self) -> None:
+        """Each of 20 has 96,000 kB, mostly the same pages."""
+        lines = oom_report(31, "hog")
+        at = next(i for i, x in enumerate(lines) if x.startswith("[     31]"))
+        lines[at:at] = [lines[at].replace("31", str(pid)) for pid in range(40, 59)]
+        log = prefixed(SYSLOG, lines).replace("Total swap = 0kB", "Total swap = 200000kB")
+        log = log.replace(" mapped:0", " active_file:0 inactive_file:0 mapped:0")
+        report = self.report(log)
+        [group] = [x for x in report["groups"] if x["name"] == "hog"]
+        # The anonymous lists include the shared memory, which is also the whole page cache.
+        self.assertEqual((group["process_count"], group["peak_kb"]), (20, 102400 + 200000))
+        log = log.replace("200000kB", "400000kB")
+        self.assertIn("swap included", self.report(log)["findings"][0]["text"])
+
     def test_the_page_size_is_worked_out(self) -> None:
         for page_kb in 4, 16, 64:
             lines = self.lines(prefixed(SYSLOG, oom_report(31, "hog", page_kb=page_kb)))
