@@ -7,7 +7,8 @@
 
 static void suspect(struct gap_finder *finder, enum gap_cause cause)
 {
-    if (!finder->is_pending || finder->cause != GAP_REBOOT)
+    // Missing samples matter more than missing events.
+    if (!finder->is_pending || (finder->cause != GAP_REBOOT && cause != GAP_THROTTLE_REMOVED))
         finder->cause = cause;
     finder->is_pending = true;
 }

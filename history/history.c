@@ -139,7 +139,9 @@ static int on_gap(void *context, const struct gap *gap)
     struct history *history = context;
     if (gap->cause == GAP_REBOOT)
         return end_boot(history);
-    if (history->awaits_boot || history->span.samples == 0)
+    bool lacks_only_events = gap->cause == GAP_THROTTLE_REMOVED;
+    history->lost_traced_memory |= lacks_only_events;
+    if (lacks_only_events || history->awaits_boot || history->span.samples == 0)
         return 0;
     return timeline_add_gap(
         &history->timeline,

@@ -20,10 +20,11 @@ struct history {
     struct manifest manifest; // the latest
     bool started;
     bool finished;
-    bool has_traced_memory; // rss_stat events
-    bool has_memory_events; // those, or any of the GPU or of dma-buf heaps
-    bool has_origin;        // it is a window of a recording that began at `origin_ns`
-    struct time_span span;  // all that was read
+    bool has_traced_memory;  // rss_stat events
+    bool has_memory_events;  // those, or any of the GPU or of dma-buf heaps
+    bool lost_traced_memory; // somebody removed their trigger
+    bool has_origin;         // it is a window of a recording that began at `origin_ns`
+    struct time_span span;   // all that was read
     uint64_t origin_ns;
     uint64_t last_sample_ns;
     struct timeline timeline;

@@ -157,9 +157,10 @@ static void say_forecast(struct finding_writer *writer, const struct leaker *lea
         return;
     assert(told->count < COUNT_OF(told->items));
     told->items[told->count++] = (struct forecast){nearest, seconds};
-    finding_say(writer, " At that rate %s is full, at %s, about %s after the recording ends.",
+    finding_say(writer, " At that rate %s is full, at %s, about %s after the %s ends.",
                 shown_subject(nearest).text, SIZE_TEXT(subject_last(nearest, METRIC_LIMIT)),
-                DURATION_TEXT(MAX((uint64_t)seconds, 1) * NS_PER_S));
+                DURATION_TEXT(MAX((uint64_t)seconds, 1) * NS_PER_S),
+                writer->history->has_origin ? "window" : "recording");
 }
 
 static void say_doubt(struct finding_writer *writer, enum look_alike doubt)

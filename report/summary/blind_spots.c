@@ -42,6 +42,16 @@ static void add_losses(const struct engine_stats *stats, struct blind_spots *spo
               ftrace->bad_pages + ftrace->bad_records + ftrace->bad_lines + ftrace->unknown_events);
 }
 
+static void add_missing_rss_events(const struct history *history, struct blind_spots *spots)
+{
+    if (history->lost_traced_memory)
+        add(spots, "Some rss_stat events: their trigger's owner removed it.");
+    // Foreign input is read from its start, whatever the window.
+    if (history->has_traced_memory && !history->manifest.foreign &&
+        history_offset_ns(history, history->span.start_ns) > 0)
+        add(spots, "rss_stat events before the window: traced memory is unknown until it changes.");
+}
+
 static void add_unmatched(struct blind_spots *spots, const struct engine_stats *stats,
                           const char *option, const char *names)
 {
@@ -124,6 +134,7 @@ void blind_spots_find(const struct history *history, bool is_log, struct blind_s
         add(spots, "Other processes: only some were chosen for recording.");
     add_unseen_peak(history, spots);
     add_losses(&history->stats, spots);
+    add_missing_rss_events(history, spots);
     add_kill_limits(history, spots);
     add_unrecorded(history, spots);
 }

@@ -338,8 +338,21 @@ class EventsTest(WindowCase):
             Frame(i, {TRACE_TEXT: trace_line("app", 7, 1000 + i, event).encode()}) for i in range(4)
         ]
         path = write_snapshot(self.scratch / "run.tar", frames, ftrace="memory")
-        self.assertIn(b"before the window", self.proctape("report", path, "--from=2s").stderr)
-        self.assertNotIn(b"before the window", self.proctape("report", path, "--to=2s").stderr)
+        late, early = (self.proctape("report", path, x) for x in ("--from=2s", "--to=2s"))
+        self.assertIn(b"before the window", late.stderr)
+        self.assertIn(b"before the window", late.stdout)
+        self.assertNotIn(b"before the window", early.stderr + early.stdout)
+
+    def test_missing_rss_events_are_no_gap_in_the_samples(self) -> None:
+        frames = [Frame(i, of_processes(named(7, "app"))) for i in range(5)]
+        frames[2].notes = ["gap throttle_removed"]
+        frames[4].notes = ["gap starved", "gap throttle_removed"]
+        path = write_snapshot(self.scratch / "run.tar", frames)
+        report = json.loads(self.proctape("report", path, "--json").stdout)
+        self.assertEqual(
+            report["recording"]["gaps"], [{"from_s": 3, "to_s": 4, "cause": "starved"}]
+        )
+        self.assertIn("Some rss_stat events", " ".join(report["blind_spots"]))
 
 
 class LongRecordingTest(WindowCase):
