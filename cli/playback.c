@@ -9,6 +9,7 @@
 #include "frame/boot.h"
 #include "frame/commits.h"
 #include "frame/tee.h"
+#include "history/timeline.h"
 #include "moment/narrowing.h"
 #include "moment/window_frames.h"
 #include "snapshot/read/reader.h"
@@ -232,6 +233,11 @@ static void say_what_narrowing_cost(const struct pipeline *pipeline)
         pipeline->window.from_ns > pipeline->window.extent.first_ns)
         message_warning("rss_stat events before the window were not read: a process's traced "
                         "memory is unknown until it changes, and some events may lack an owner");
+    const struct window *window = &pipeline->window;
+    uint64_t interval_ns = (uint64_t)window->extent.interval_ns;
+    if (interval_ns > 0 && window->early_ns > interval_ns + LONG_GAP_NS)
+        message_warning("--at %s lies in a gap: the last sample before it is %s earlier",
+                        window->request->at.text, quantity_format_duration(window->early_ns).text);
     if (!filter_is_empty(&pipeline->given.filter) && !narrowing->filtered.has_matched)
         message_warning("no process%s matches %s", has_window(pipeline) ? " in the window" : "",
                         pipeline->given.filter.words.data);

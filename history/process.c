@@ -254,6 +254,11 @@ int process_history_update(struct process_history *process, const struct process
     int result = update_name(process, now);
     if (result == 0)
         result = frequency_use_update(&process->frequencies, now, is_baseline);
+    if (subject_last(&process->subject, METRIC_RSS) == 0 ||
+        either_in(&now->counters, METRIC_RSS, METRIC_SMAPS_RSS) > 0)
+        process->emptied_ns = 0;
+    else if (!process->emptied_ns)
+        process->emptied_ns = ts_ns;
     if (result < 0 || now->is_zombie || now->is_kthread || has_lost_memory(process, now))
         return result;
 

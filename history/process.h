@@ -88,6 +88,7 @@ struct process_history {
     int signal; // that ended it; 0 if none is known
     uint64_t killed_ns;
     uint64_t gone_ns;       // when it was first missed, unless it is running
+    uint64_t emptied_ns;    // when a sample first showed it without memory; 0 if none has
     uint64_t traced_end_ns; // when events showed it end; 0 if they have not
 
     uint64_t longest_lock_ns; // for which a read of its files was seen to hang

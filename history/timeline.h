@@ -5,6 +5,7 @@
 #include "engine/gap.h"
 
 #define TIMELINE_MAX_GAPS 4096
+#define LONG_GAP_NS (5 * NS_PER_S) // a shorter one is not worth a sentence
 #define TIMELINE_MAX_CLOCK_STEPS 1024
 
 struct clock_step {

@@ -8,6 +8,7 @@ struct history;
 
 // On the extent's line.
 struct landmarks {
+    bool is_of_selection; // other processes' kills do not count
     bool has_kill;
     int64_t kill_ns;      // if samples alone tell of it, the last before it
     int64_t kill_seen_ns; // by when the recording shows it; 0 for the same

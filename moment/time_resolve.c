@@ -126,7 +126,11 @@ int time_spec_place(const struct time_spec *spec, const struct extent *extent,
         break;
     case TIME_KILL:
         if (!landmarks->has_kill)
-            return time_refuse(extent, "no kill was recorded", failure);
+            return time_refuse(extent,
+                               landmarks->is_of_selection
+                                   ? "no kill of a chosen process was recorded"
+                                   : "no kill was recorded",
+                               failure);
         base_ns = landmarks->kill_ns;
         break;
     case TIME_PEAK:

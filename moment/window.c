@@ -139,11 +139,14 @@ static int place(struct window *window, struct inputs *inputs, const struct land
                                                           &window->from_ns, &cause),
                                         &cause, failure)
                           : place_ends(window, landmarks, failure);
+    int64_t asked_ns = window->from_ns;
     // A window from the kill has the sample in which its victim still lives.
     if (result == 0 && (at->text || is_bare_kill(&window->request->from)))
         result = go_back_to_sample(window, inputs, &window->from_ns);
-    if (at->text)
+    if (at->text) {
         window->to_ns = window->from_ns;
+        window->early_ns = (uint64_t)time_add(asked_ns, -window->from_ns);
+    }
     return result;
 }
 

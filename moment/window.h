@@ -24,6 +24,7 @@ struct window {
     bool is_placed; // otherwise the input is a pipe, and that waits for its first frame
     int64_t from_ns;
     int64_t to_ns;
+    uint64_t early_ns; // by which the sample of `at` precedes that time
 };
 
 void window_done(struct window *window);

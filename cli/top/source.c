@@ -56,7 +56,8 @@ static int add_gap(struct top *top, const struct gap *gap)
              DURATION_TEXT(time_since(gap->from_ns, gap->to_ns)), gap_cause_names[gap->cause]);
     for (char *joint; (joint = strchr(text, '_'));)
         *joint = ' ';
-    struct top_event event = {.kind = TOP_GAP, .has_time = true, .ts_ns = gap->to_ns};
+    struct top_event event = {
+        .kind = TOP_GAP, .has_time = true, .from_ns = gap->from_ns, .ts_ns = gap->to_ns};
     return top_add_event(top, event, slice_of(text));
 }
 

@@ -36,6 +36,8 @@ int top_resolve_time(void *context, const char *text, uint64_t *ts_ns, struct fa
     struct time_spec spec;
     int64_t found_ns = 0;
     int result = time_spec_parse(text, &spec, failure);
+    if (result == 0 && spec.kind == TIME_KILL && !landmarks.has_kill && history->has_origin)
+        return failure_set(failure, ERROR_NO_SUCH_TIME, "no kill lies in the window");
     if (result == 0)
         result = describe_extent(history, &extent);
     if (result == 0)

@@ -142,7 +142,7 @@ static int go_to_given_time(struct top_source *source, const char *text)
         return EXIT_USAGE;
     }
     if (result == 0)
-        result = top_go_to_time(top, ts_ns);
+        result = top_go_to_given_time(top, ts_ns);
     return result < 0 ? message_failure(&source->failure, result) : EXIT_DONE;
 }
 

@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 
-#define LONG_GAP_NS (5 * NS_PER_S)
 #define LONG_GAP_INTERVALS 5
 #define REBOOTS_TOLD 3
 

@@ -199,7 +199,7 @@ static int go_to_typed_time(struct top *top)
     memcpy(text, top->typed.data, top->typed.size);
     uint64_t ts_ns;
     bool is_known = top->resolve_time(top->context, text, &ts_ns, &top->reply) == 0;
-    return is_known ? top_go_to_time(top, ts_ns) : 0;
+    return is_known ? top_go_to_given_time(top, ts_ns) : 0;
 }
 
 // The filter holds as it is typed.

@@ -1,5 +1,8 @@
 #include "report/top/top.h"
 
+#include "base/quantity.h"
+#include "history/timeline.h"
+
 #include <assert.h>
 #include <stdlib.h>
 
@@ -87,6 +90,17 @@ int top_go_to_time(struct top *top, uint64_t ts_ns)
     top->is_paused = true;
     int result = journal_seek_time(&top->now, ts_ns);
     return result < 0 ? result : top_refresh(top);
+}
+
+int top_go_to_given_time(struct top *top, uint64_t ts_ns)
+{
+    for (size_t i = top->finding_count; i < top->events.count; i++) {
+        const struct top_event *gap = &top->events.items[i];
+        if (ts_ns < gap->ts_ns && ts_ns > gap->from_ns + LONG_GAP_NS)
+            failure_set(&top->reply, 0, "That time lies in a gap: this sample is %s earlier.",
+                        quantity_format_duration(ts_ns - gap->from_ns).text);
+    }
+    return top_go_to_time(top, ts_ns);
 }
 
 int top_go_to_end(struct top *top)

@@ -14,6 +14,7 @@ struct top_event {
     enum top_event_kind kind;
     bool has_time;
     uint64_t ts_ns;      // a gap's end
+    uint64_t from_ns;    // and its start
     uint64_t subject_id; // MACHINE_ROW_ID for none
     struct buffer text;
 };
@@ -79,7 +80,8 @@ MUST_CHECK int top_refresh(struct top *top);
 // Each of these refreshes. Going anywhere pauses a live view.
 MUST_CHECK int top_go_to_sample(struct top *top, uint64_t number);
 MUST_CHECK int top_go_to_time(struct top *top, uint64_t ts_ns);
-MUST_CHECK int top_go_to_end(struct top *top);                   // and resumes
+MUST_CHECK int top_go_to_given_time(struct top *top, uint64_t ts_ns); // says if it is in a gap
+MUST_CHECK int top_go_to_end(struct top *top);                        // and resumes
 MUST_CHECK int top_go_to_finding(struct top *top, bool is_next); // in time order, round the end
 
 void top_choose_line(struct top *top, size_t line);

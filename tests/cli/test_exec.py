@@ -11,6 +11,7 @@ from dataclasses import replace
 
 from support.archives import tar_of
 from support.fake_history import TOTAL_KB, Sample, named, smaps, write_history
+from support.made_machine import Machine
 from support.namespace import in_pid_namespace, require_namespaces
 from support.program import PROCTAPE, RECORD, ProgramTest
 from support.recording import Puppet, kernel_kb
@@ -53,6 +54,30 @@ class ExecTest(ProgramTest):
         # It began 5 s after the boot, and that was 1000 s before 03:00.
         started = self.output("sh", "-c", "true; ps -o etimes=,lstart= -p 40; true")
         self.assertEqual(started.split(), "997 Sat Dec 26 02:43:25 2026".split())
+
+    def test_at_the_kill_the_victim_still_has_its_memory(self) -> None:
+        """The sample that reads of the kill may find the victim on its way out."""
+        for has_memory in False, True:
+            machine = Machine(has_log=True)
+            victim = machine.start(40, "hog", 900000)
+            machine.sample(3)
+            machine.kill(40)
+            machine.notes.clear()
+            machine.processes[40] = replace(victim, anon_kb=4000, has_memory=has_memory), "/"
+            machine.sample()
+            machine.end(40)
+            machine.sample(2)
+            machine.write(self.scratch / "run.tar")
+            with self.subTest(has_memory=has_memory):
+                self.assertEqual(self.rows("ps", "-o", "rss=", "-p", 40), [["900200"]])
+
+    def test_a_time_in_a_gap_is_pointed_out(self) -> None:
+        machine = Machine()
+        machine.sample(2, interval_s=60)
+        machine.write(self.scratch / "run.tar")
+        for at, warning in ("50s", b"in a gap: the last sample before it is 50"), ("3s", b"^$"):
+            done = self.proctape("extract", "run.tar", "--at", at, "-C", at, "--quiet")
+            self.assertRegex(done.stderr, warning)
 
     def test_only_the_moment_is_listed_and_in_order(self) -> None:
         if " /proc overlay " not in self.output("cat", "/proc/mounts"):

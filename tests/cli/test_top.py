@@ -97,6 +97,7 @@ class BatchTest(ShopTest):
 
     def test_mistakes_are_named(self) -> None:
         self.assertIn("03:16:30", self.top("shop.tar", "--at", "5h", status=2))
+        self.assertIn("window", self.top("shop.tar", "--to", "1m", "--at", "kill", status=2))
         self.assertIn("growth", self.top("shop.tar", "--sort", "size", status=2))
         self.assertIn("cgroup", self.top("shop.tar", "--group", "user", status=2))
         self.assertIn("INPUT", self.top("--at", "kill", status=2))
@@ -188,6 +189,7 @@ class TerminalTest(ShopTest):
         write_snapshot(self.scratch / "up.tar", later, 10, DATE_S + 1200, boot_id="boot-2")
         terminal = self.start("$PROCTAPE top shop.tar up.tar --at 03:18")
         terminal.wait_for("03:16:30 .* sample 100 of 105", " db", without="fresh")
+        terminal.wait_for("in a gap: this sample is 1 min 30 s earlier")
         terminal.press("t")
         terminal.wait_for("03:20:00", "No samples for 3 min 30 s.*reboot", "fresh", without=" db")
         terminal.press("l")
