@@ -168,7 +168,7 @@ int line_reader_next(struct line_reader *reader, struct slice *lines)
         }
         end = memchr(block->data, '\n', block->size);
         struct slice part = take(block, end ? (size_t)(end - block->data) + 1 : block->size);
-        part.size = MIN(part.size, LIMIT_LOG_LINE_BYTES - joined->size);
+        part.size = MIN(part.size, (size_t)LIMIT_LOG_LINE_BYTES - joined->size);
         if ((result = buffer_append(joined, part)) < 0)
             return result;
     }

@@ -169,7 +169,7 @@ static int take_line(struct search *search, struct cursor text)
     search->lines_to_parse = is_unfinished ? LINES_AFTER_PART : LINES_AFTER_KILL;
     int result = role == LINE_BEGINS ? end_report(search, lane) : 0;
     // Half of the room is for what comes after the table.
-    size_t room = LIMIT_KILL_REPORT_BYTES / (line.kind < KILL_LINE_SUMMARY ? 2 : 1);
+    size_t room = (size_t)LIMIT_KILL_REPORT_BYTES / (line.kind < KILL_LINE_SUMMARY ? 2 : 1);
     bool fits = lane->text.size + cursor_left(&text) < room;
     search->has_long_report |= !fits;
     if (result < 0 || !fits)

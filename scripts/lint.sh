@@ -42,7 +42,7 @@ sources .py | grep -v '^./tests/' | xargs mypy --strict --cache-dir build/mypy
 
 step purity
 if grep -rnE --include='*.[ch]' \
-    '\b(f?open|openat|p?read|f?write|clock_gettime|time|sysconf|getenv)\(' parsers engine ||
+    '(^|[^.>_[:alnum:]])(f?open|openat|p?read|f?write|clock_gettime|time|sysconf|getenv)\(' parsers engine ||
     grep -rnE --include='*.[ch]' \
         '\b([mc]alloc|realloc|sscanf|ato[il]|strto[a-z]+|strcpy|sprintf)\(|<ctype.h>' parsers; then
     die "parsers/ and engine/ do no I/O, and parsers/ neither allocates nor scans with libc"

@@ -23,7 +23,7 @@ static int write_trace(void *context, struct slice bytes)
     int result = 0;
     // A key frame's packets would make the file's buffer large for good.
     for (size_t done = 0; done < bytes.size && result == 0 && !to->trace_error;) {
-        size_t size = MIN(bytes.size - done, TRACE_BATCH_BYTES - to->trace.pending.size);
+        size_t size = MIN(bytes.size - done, (size_t)TRACE_BATCH_BYTES - to->trace.pending.size);
         result =
             output_write(output_file_output(&to->trace), (struct slice){bytes.data + done, size});
         if (result == 0 && to->trace.pending.size == TRACE_BATCH_BYTES)
