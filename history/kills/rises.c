@@ -291,11 +291,14 @@ static int settle_outer_kill(struct history *history)
     CLEANUP(kill_entry_done) struct kill_entry entry = evidence->outer_kills.items[0];
     LIST_REMOVE(&evidence->outer_kills, 0);
     struct process_history *victim = kill_find_namesake(history, &entry);
+    int result = 0;
+    if (victim && entry.size.known)
+        result = subject_raise_peak(&victim->subject, METRIC_RSS, entry.ts_ns, entry.size.bytes);
     if (victim) {
         entry.is_certain = false;
         name_victim(&history->kills, &entry, victim);
     }
-    return kill_log_add(&history->kills, &entry);
+    return result < 0 ? result : kill_log_add(&history->kills, &entry);
 }
 
 static bool is_due(uint64_t ts_ns, uint64_t wait_ns, uint64_t now_ns, size_t waiting)

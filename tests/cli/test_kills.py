@@ -302,6 +302,15 @@ class Sources(KillTest):
         machine.end(20)
         self.assertEqual(self.kills(machine, "name cgroup"), [["api", "/app"]])
 
+    def test_a_victim_in_a_pid_namespace_peaks_at_the_size_in_the_log(self) -> None:
+        machine = container(has_log=True)
+        machine.sample(3)
+        machine.processes[20][0].anon_kb = 65000
+        machine.kill(20, "/app")
+        self.assertEqual(self.kills(machine, "outer_pid", inner_pid_namespace=1), [[20]])
+        peaks = {x["name"]: x["peak_rss_kb"] for x in self.report["processes"]}
+        self.assertEqual(peaks["api"], 65200)
+
     def test_the_limit_was_counted_before_the_first_sample(self) -> None:
         machine = container()
         machine.cgroups["/app"].ooms = 1
