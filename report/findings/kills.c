@@ -61,7 +61,14 @@ static void say_limit(struct finding_writer *writer, const struct kill_entry *en
     struct quantity_text limit = {""};
     if (entry->limit.known)
         limit = quantity_format_size(entry->limit.bytes);
-    if (entry->scope == KILL_SCOPE_CGROUP && entry->limit_cgroup.size > 0)
+    // A killer in user space strikes while there is memory left.
+    if (entry->kind == KILL_OOMD && kill_entry_has_name(entry) && entry->victim_cgroup.size > 0)
+        finding_say(writer, ", which chose %s",
+                    shown_cgroup(buffer_slice(&entry->victim_cgroup)).text);
+    else if (entry->kind != KILL_OOM && entry->scope == KILL_SCOPE_MACHINE)
+        finding_say(writer, ", when the machine's memory%s%s was low by that killer's measure",
+                    size, limit.text);
+    else if (entry->scope == KILL_SCOPE_CGROUP && entry->limit_cgroup.size > 0)
         finding_say(writer, ", when %s reached its limit%s%s",
                     shown_cgroup(buffer_slice(&entry->limit_cgroup)).text, size, limit.text);
     else if (entry->scope == KILL_SCOPE_CGROUP)

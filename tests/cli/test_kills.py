@@ -351,6 +351,7 @@ class Sources(KillTest):
         machine.end(20, 21, 30)
         self.assertEqual(self.kills(machine, "killer name"), [["oomd", "api"], ["oomd", "helper"]])
         self.assertEqual((self.fates["api"], self.fates["batch"]), ("killed", "exited"))
+        self.assertIn("which chose cgroup /app", self.said)
 
 
 def busy_machine(seed: int) -> tuple[Machine, dict[int, str]]:
@@ -472,6 +473,7 @@ class BareLogs(KillTest):
                 ["low_memory", 43, None],
             ],
         )
+        self.assertNotIn("ran out", self.said)
 
     def test_an_input_that_cannot_answer_says_so_first(self) -> None:
         quiet_log = "".join(f"[   {i}.000000] usb 1-{i}: new device\n" for i in range(10, 20))
