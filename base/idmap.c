@@ -1,8 +1,10 @@
-// An AVL tree whose nodes are also linked in order.
+// An AVL tree whose nodes are also linked in order. A large one has a table of shortcuts too, since
+// each level of the tree is a cache miss.
 #include "base/idmap.h"
 
 #include "base/macros.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
 
 struct idmap_node {
@@ -12,6 +14,14 @@ struct idmap_node {
     int height;
     _Alignas(uint64_t) char value[];
 };
+
+// A node whose place another has taken is found through the tree.
+struct idmap_shortcuts {
+    unsigned size_log;
+    struct idmap_node *nodes[];
+};
+
+#define FIRST_SHORTCUTS_LOG 6
 
 // An AVL tree of 2^64 nodes is lower than this.
 #define MAX_HEIGHT 96
@@ -86,9 +96,44 @@ static struct idmap_node **descend(struct idmap *map, uint64_t id, struct descen
     return link;
 }
 
+static struct idmap_node **shortcut_to(struct idmap_shortcuts *shortcuts, uint64_t id)
+{
+    return &shortcuts->nodes[id * 0x9e3779b97f4a7c15 >> (64 - shortcuts->size_log)];
+}
+
+// Keeps the table at most half full.
+static bool reserve_shortcut(struct idmap *map)
+{
+    unsigned size_log = map->shortcuts ? map->shortcuts->size_log + 1 : FIRST_SHORTCUTS_LOG;
+    if (map->count < BIT(size_log) / 4)
+        return true;
+    struct idmap_shortcuts *larger =
+        calloc(1, sizeof *larger + (sizeof(struct idmap_node *) << size_log));
+    if (!larger)
+        return false;
+    larger->size_log = size_log;
+    for (struct idmap_node *node = map->first; node; node = node->next)
+        *shortcut_to(larger, node->id) = node;
+    free(map->shortcuts);
+    map->shortcuts = larger;
+    return true;
+}
+
+static void drop_shortcut(struct idmap *map, const struct idmap_node *node)
+{
+    if (map->count == 0) {
+        free(map->shortcuts);
+        map->shortcuts = NULL;
+    } else if (map->shortcuts && *shortcut_to(map->shortcuts, node->id) == node) {
+        *shortcut_to(map->shortcuts, node->id) = NULL;
+    }
+}
+
 void *idmap_find(const struct idmap *map, uint64_t id)
 {
-    struct idmap_node *node = map->root;
+    struct idmap_node *node = map->shortcuts ? *shortcut_to(map->shortcuts, id) : NULL;
+    if (!node || node->id != id)
+        node = map->root;
     while (node && node->id != id)
         node = node->child[node->id < id];
     return value_of(node);
@@ -96,14 +141,17 @@ void *idmap_find(const struct idmap *map, uint64_t id)
 
 void *idmap_obtain(struct idmap *map, uint64_t id, size_t size)
 {
-    struct descent descent;
-    struct idmap_node **link = descend(map, id, &descent);
-    if (*link)
-        return (*link)->value;
+    void *found = idmap_find(map, id);
+    if (found)
+        return found;
 
-    struct idmap_node *node = calloc(1, sizeof *node + size);
+    struct idmap_node *node = reserve_shortcut(map) ? calloc(1, sizeof *node + size) : NULL;
     if (!node)
         return NULL;
+    if (map->shortcuts)
+        *shortcut_to(map->shortcuts, id) = node;
+    struct descent descent;
+    struct idmap_node **link = descend(map, id, &descent);
     struct idmap_node **in_order = descent.before ? &descent.before->next : &map->first;
     node->id = id;
     node->height = 1;
@@ -141,6 +189,7 @@ void idmap_remove(struct idmap *map, void *value)
     *(descent.before ? &descent.before->next : &map->first) = node->next;
     map->count--;
     rebalance(&descent);
+    drop_shortcut(map, node);
     free(node);
 }
 
@@ -152,6 +201,7 @@ void idmap_clear(struct idmap *map, void (*done)(void *value))
             done(node->value);
         free(node);
     }
+    free(map->shortcuts);
     *map = (struct idmap){0};
 }
 

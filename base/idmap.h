@@ -6,12 +6,14 @@
 #include <stdint.h>
 
 struct idmap_node;
+struct idmap_shortcuts;
 
 // Starts zeroed.
 struct idmap {
     struct idmap_node *root;
     struct idmap_node *first;
     size_t count;
+    struct idmap_shortcuts *shortcuts; // NULL while it is small
 };
 
 void *idmap_find(const struct idmap *map, uint64_t id);
@@ -32,6 +34,6 @@ uint64_t idmap_id(const void *value);
 // The body may remove the value it is given.
 // NOLINTBEGIN(bugprone-macro-parentheses): a type and a declared name cannot be parenthesised
 #define IDMAP_FOR_EACH(type, value, map)                                                           \
-    for (type *value = idmap_first(map), *value##_next = idmap_next(value); value;                 \
-         value = value##_next, value##_next = idmap_next(value))
+    for (type *value = (map)->count ? idmap_first(map) : NULL, *value##_next;                      \
+         value && (value##_next = idmap_next(value), 1); value = value##_next)
 // NOLINTEND(bugprone-macro-parentheses)

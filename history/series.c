@@ -8,12 +8,10 @@ void series_done(struct series *series)
     *series = (struct series){0};
 }
 
-// Merges `next` into the last of `count` points if they share a stretch of time.
-static bool absorb(struct series *series, size_t count, struct series_point next)
+// Merges `next` into `point` if they share a stretch of time.
+static bool absorb(const struct series *series, struct series_point *point,
+                   struct series_point next)
 {
-    if (count == 0)
-        return false;
-    struct series_point *point = &series->points.items[count - 1];
     if (next.ts_ns >> series->resolution_log > point->ts_ns >> series->resolution_log)
         return false;
     point->low = MIN(point->low, next.low);
@@ -22,14 +20,23 @@ static bool absorb(struct series *series, size_t count, struct series_point next
     return true;
 }
 
-static void halve_resolution(struct series *series)
+// Halves the resolution until some points merge: two do once all the bits in which their times
+// differ are shifted out.
+static void lower_resolution(struct series *series)
 {
-    series->resolution_log++;
-    size_t kept = 0;
-    for (size_t i = 0; i < series->points.count; i++)
-        if (!absorb(series, kept, series->points.items[i]))
-            series->points.items[kept++] = series->points.items[i];
-    series->points.count = kept;
+    struct series_point *points = series->points.items;
+    uint64_t least_difference = UINT64_MAX;
+    for (size_t i = 1; i < series->points.count; i++)
+        least_difference = MIN(least_difference, points[i].ts_ns ^ points[i - 1].ts_ns);
+    while (least_difference >> series->resolution_log)
+        series->resolution_log++;
+
+    size_t last = 0;
+    for (size_t i = 1; i < series->points.count; i++)
+        if (!absorb(series, &points[last], points[i]))
+            points[++last] = points[i];
+    series->points.count = last + 1;
+    series->newest = points[last];
 }
 
 int series_add(struct series *series, size_t max_points, uint64_t ts_ns, int64_t value)
@@ -39,11 +46,18 @@ int series_add(struct series *series, size_t max_points, uint64_t ts_ns, int64_t
 
 int series_add_point(struct series *series, size_t max_points, struct series_point point)
 {
-    if (!series_is_empty(series) && point.low == point.high && series_last(series) == point.last)
+    if (!series_is_empty(series) && point.low == point.high && series->newest.last == point.last)
         return 0;
     while (series->points.count >= max_points)
-        halve_resolution(series);
-    return absorb(series, series->points.count, point) ? 0 : LIST_PUSH(&series->points, point);
+        lower_resolution(series);
+    if (!series_is_empty(series) && absorb(series, &series->newest, point)) {
+        series->points.items[series->points.count - 1] = series->newest;
+        return 0;
+    }
+    int result = LIST_PUSH(&series->points, point);
+    if (result == 0)
+        series->newest = point;
+    return result;
 }
 
 // The last point at or before a time, else the first.

@@ -25,13 +25,6 @@ void subject_done(struct subject *subject)
     buffer_done(&subject->name);
 }
 
-const struct metric_history *subject_metric(const struct subject *subject, enum metric metric)
-{
-    static const struct metric_history unknown;
-    return subject_has(subject, metric) ? &subject->metrics.items[subject->slots[metric] - 1]
-                                        : &unknown;
-}
-
 struct metric_history *subject_find(struct subject *subject, enum metric metric)
 {
     return subject_has(subject, metric) ? &subject->metrics.items[subject->slots[metric] - 1]

@@ -43,9 +43,6 @@ struct subject {
 void subject_done(struct subject *subject);
 void subject_forget_metrics(struct subject *subject);
 
-// Never NULL: a metric that was not recorded is all zeros. Valid until the subject changes.
-const struct metric_history *subject_metric(const struct subject *subject, enum metric metric);
-
 // NULL unless the metric is known.
 struct metric_history *subject_find(struct subject *subject, enum metric metric);
 
@@ -75,6 +72,15 @@ void subject_watched_until(struct subject *subject, uint64_t ts_ns, uint64_t sam
 static inline bool subject_has(const struct subject *subject, enum metric metric)
 {
     return subject->slots[metric] != 0;
+}
+
+// Never NULL: a metric that was not recorded is all zeros. Valid until the subject changes.
+static inline const struct metric_history *subject_metric(const struct subject *subject,
+                                                          enum metric metric)
+{
+    static const struct metric_history unknown;
+    return subject_has(subject, metric) ? &subject->metrics.items[subject->slots[metric] - 1]
+                                        : &unknown;
 }
 
 static inline int64_t subject_last(const struct subject *subject, enum metric metric)
