@@ -1,10 +1,13 @@
 #include "cli/call_batch.h"
 
+#include "engine/task_parse.h"
+
 // A call is its kind and then its arguments, each padded so that the next is aligned. A struct's
 // pointers are void there, and what they pointed to follows it.
 enum call_kind {
     CALL_MANIFEST,
     CALL_FILE,
+    CALL_PARSED_FILE,
     CALL_COMMIT,
     CALL_ABORT,
     CALL_WARNING,
@@ -76,13 +79,17 @@ int call_batch_add_progress(struct call_batch *batch, uint64_t done_bytes, uint6
     return add_call(batch, CALL_PROGRESS, &progress, sizeof progress);
 }
 
-int call_batch_add_file(struct call_batch *batch, const struct file_id *id, struct slice bytes)
+int call_batch_add_file(struct call_batch *batch, const struct file_id *id, struct slice bytes,
+                        const struct task_parse *parse)
 {
-    int result = begin_call(batch, (struct call){CALL_FILE, (uint32_t)bytes.size},
-                            padded(bytes.size) + padded(sizeof *id) + padded(id->event.size));
+    size_t parse_size = parse ? sizeof *parse : 0;
+    int result = begin_call(
+        batch, (struct call){parse ? CALL_PARSED_FILE : CALL_FILE, (uint32_t)bytes.size},
+        padded(bytes.size) + padded(parse_size) + padded(sizeof *id) + padded(id->event.size));
     if (result < 0)
         return result;
     put(batch, bytes.data, bytes.size);
+    put(batch, parse, parse_size);
     put(batch, id, sizeof *id);
     put(batch, id->event.data, id->event.size);
     return 0;
@@ -118,6 +125,15 @@ static int play_file(char **at, struct slice bytes, const struct frame_consumer 
     return consumer->file(consumer->context, id, bytes);
 }
 
+static int play_parsed_file(char **at, struct slice bytes, const struct frame_consumer *consumer,
+                            struct engine *engine)
+{
+    engine_offer_parse(engine, bytes.data, take(at, sizeof(struct task_parse)));
+    int result = play_file(at, bytes, consumer);
+    engine_offer_parse(engine, NULL, NULL);
+    return result;
+}
+
 static int play_commit(char **at, struct frame *frame, const struct frame_consumer *consumer)
 {
     struct frame_note *notes = take(at, frame->note_count * sizeof *notes);
@@ -128,7 +144,7 @@ static int play_commit(char **at, struct frame *frame, const struct frame_consum
 }
 
 static int play_call(char **at, const struct frame_consumer *consumer,
-                     const struct input_options *options)
+                     const struct input_options *options, struct engine *engine)
 {
     const struct call *call = take(at, sizeof *call);
     void *first = take(at, call->size);
@@ -138,6 +154,8 @@ static int play_call(char **at, const struct frame_consumer *consumer,
         return consumer->manifest(consumer->context, first);
     case CALL_FILE:
         return play_file(at, (struct slice){first, call->size}, consumer);
+    case CALL_PARSED_FILE:
+        return play_parsed_file(at, (struct slice){first, call->size}, consumer, engine);
     case CALL_COMMIT:
         return play_commit(at, first, consumer);
     case CALL_ABORT:
@@ -153,11 +171,11 @@ static int play_call(char **at, const struct frame_consumer *consumer,
 }
 
 int call_batch_play(struct call_batch *batch, const struct frame_consumer *consumer,
-                    const struct input_options *options)
+                    const struct input_options *options, struct engine *engine)
 {
     int result = 0;
     for (char *at = batch->bytes.data;
          result >= 0 && at && at < batch->bytes.data + batch->bytes.size;)
-        result = play_call(&at, consumer, options);
+        result = play_call(&at, consumer, options, engine);
     return MIN(result, 0);
 }

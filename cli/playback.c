@@ -200,7 +200,7 @@ static int play_to(struct pipeline *pipeline, const struct frame_consumer *consu
     return request->to.text || request->at.text
                ? inputs_play(pipeline->inputs, consumer)
                : read_ahead_play(pipeline->inputs, &pipeline->options, &pipeline->input_failure,
-                                 consumer);
+                                 consumer, pipeline->engine);
 }
 
 static int play(struct pipeline *pipeline)

@@ -1,6 +1,7 @@
 #include "cli/read_ahead.h"
 
 #include "cli/call_batch.h"
+#include "engine/task_parse.h"
 #include "snapshot/read/reader.h"
 
 #include <pthread.h>
@@ -9,13 +10,17 @@
 #define FRAMES_WITHOUT_THREAD 256 // a short recording is not worth one
 #define BATCHES 8
 #define BATCH_BYTES (128 * KIB)
+#define REMEMBERED_FILES 4096
 #define STACK_BYTES MIB
 
 // A ring: the reading thread fills batch `filled`, and the other empties batch `emptied`.
 struct ring {
     struct inputs *inputs;
+    struct engine *engine;
     struct call_batch batches[BATCHES];
     int callback_error; // of a warning or of progress, which cannot give it themselves
+    bool is_ahead;      // the reading thread, by half the ring or more
+    struct parsed_bytes last_parsed[REMEMBERED_FILES];
 
     pthread_mutex_t lock; // of the rest
     pthread_cond_t changed;
@@ -41,6 +46,7 @@ static int hand_over_if_full(struct ring *ring, int added)
         pthread_cond_signal(&ring->changed);
     while (ring->filled - ring->emptied == BATCHES)
         pthread_cond_wait(&ring->changed, &ring->lock);
+    ring->is_ahead = ring->filled - ring->emptied >= BATCHES / 2;
     int result = ring->is_unwanted ? -ECANCELED : 0;
     pthread_mutex_unlock(&ring->lock);
     return result;
@@ -51,9 +57,27 @@ static int take_manifest(void *ring, const struct manifest *manifest)
     return hand_over_if_full(ring, call_batch_add_manifest(open_batch(ring), manifest));
 }
 
+// Parsing falls to whichever thread would otherwise wait. The engine is left a malformed file, and
+// one that came before, which it will not parse again.
+static bool parse_if_ahead(struct ring *ring, const struct file_id *id, struct slice bytes,
+                           struct task_parse *parse)
+{
+    if (!ring->is_ahead || !task_parse_has_kind(id->kind))
+        return false;
+    uint32_t task = (uint32_t)(id->number ? id->number : id->pid);
+    struct parsed_bytes *last = &ring->last_parsed[(task * 2 + id->kind) % REMEMBERED_FILES];
+    struct parse_error error;
+    if (task_parse_is_repeat(bytes, *last) || task_parse(id->kind, bytes, parse, &error) < 0)
+        return false;
+    *last = parse->bytes;
+    return true;
+}
+
 static int take_file(void *ring, const struct file_id *id, struct slice bytes)
 {
-    return hand_over_if_full(ring, call_batch_add_file(open_batch(ring), id, bytes));
+    struct task_parse parse;
+    const struct task_parse *ready = parse_if_ahead(ring, id, bytes, &parse) ? &parse : NULL;
+    return hand_over_if_full(ring, call_batch_add_file(open_batch(ring), id, bytes, ready));
 }
 
 static int take_commit(void *ring, const struct frame *frame)
@@ -110,7 +134,7 @@ static int play_all(struct ring *ring, const struct frame_consumer *consumer,
         // After a failure the batches are only emptied, so that the other thread has one to write.
         struct call_batch *batch = &ring->batches[ring->emptied % BATCHES];
         if (result == 0)
-            result = call_batch_play(batch, consumer, options);
+            result = call_batch_play(batch, consumer, options, ring->engine);
         batch->bytes.size = 0;
         pthread_mutex_lock(&ring->lock);
         ring->is_unwanted = result < 0;
@@ -133,10 +157,13 @@ static bool start_thread(pthread_t *thread, struct ring *ring)
 }
 
 static int play_with_thread(struct inputs *inputs, struct input_options *options,
-                            struct failure *failure, const struct frame_consumer *consumer)
+                            struct failure *failure, const struct frame_consumer *consumer,
+                            struct engine *engine)
 {
-    struct ring ring = {
-        .inputs = inputs, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    struct ring ring = {.inputs = inputs,
+                        .engine = engine,
+                        .lock = PTHREAD_MUTEX_INITIALIZER,
+                        .changed = PTHREAD_COND_INITIALIZER};
     const struct input_options callers = *options;
     options->warn = take_warning;
     options->progress = take_progress;
@@ -160,7 +187,7 @@ static int play_with_thread(struct inputs *inputs, struct input_options *options
 }
 
 int read_ahead_play(struct inputs *inputs, struct input_options *options, struct failure *failure,
-                    const struct frame_consumer *consumer)
+                    const struct frame_consumer *consumer, struct engine *engine)
 {
     // What comes down a pipe may be live, and must not wait for a batch to fill.
     struct reader *reader = inputs_reader(inputs);
@@ -169,5 +196,5 @@ int read_ahead_play(struct inputs *inputs, struct input_options *options, struct
     int result = 1;
     for (size_t i = 0; i < FRAMES_WITHOUT_THREAD && result > 0; i++)
         result = reader_next(reader, consumer);
-    return result > 0 ? play_with_thread(inputs, options, failure, consumer) : result;
+    return result > 0 ? play_with_thread(inputs, options, failure, consumer, engine) : result;
 }

@@ -26,6 +26,8 @@ struct engine {
     struct measured measured;
     struct failure *failure;
     struct kernel_log *log;
+    const char *offered_data;
+    const struct task_parse *offered_parse;
 };
 
 static int count_kill(void *context, const struct kill *kill)
@@ -97,7 +99,9 @@ static int take_file(void *context, const struct file_id *id, struct slice bytes
     else if (scope == SCOPE_MACHINE)
         result = machine_file(engine->machine, &engine->manifest, id->kind, bytes, &error);
     else
-        result = process_table_file(engine->processes, id, bytes, &error);
+        result = process_table_file(
+            engine->processes, id, bytes,
+            bytes.data == engine->offered_data ? engine->offered_parse : NULL, &error);
     if (result != -EINVAL)
         return result;
 
@@ -231,6 +235,12 @@ static void abort_frame(void *context)
 struct frame_consumer engine_consumer(struct engine *engine)
 {
     return (struct frame_consumer){take_manifest, take_file, commit, abort_frame, engine};
+}
+
+void engine_offer_parse(struct engine *engine, const char *data, const struct task_parse *parse)
+{
+    engine->offered_data = data;
+    engine->offered_parse = parse;
 }
 
 int engine_finish(struct engine *engine)

@@ -5,7 +5,7 @@ engine_sources = files(
   'machine.c', 'machine_lines.c', 'metrics.c', 'number_files.c', 'process_commit.c',
   'process_table.c', 'selection.c', 'sink_tee.c', 'sources/measured.c', 'sources/open_files.c',
   'state_figures.c', 'state_files.c', 'state_identity.c', 'state_metrics.c', 'subjects.c',
-  'time_cache.c',
+  'task_parse.c', 'time_cache.c',
 )
 
 engine_deps = [frame_dep, libxxhash]

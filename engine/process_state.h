@@ -4,45 +4,11 @@
 
 #include "engine/file_set.h"
 #include "engine/process.h"
+#include "engine/task_parse.h"
 #include "frame/frame.h"
 #include "parsers/fdinfo.h"
 #include "parsers/measured.h"
-#include "parsers/stat.h"
-#include "parsers/status.h"
 #include "parsers/time_in_state.h"
-
-// What is kept of a stat: the members are those of struct proc_stat.
-struct stat_figures {
-    char state;
-    bool is_kthread; // by its flags, as is the next
-    bool is_unexeced_fork;
-    uint16_t wait_status; // 0 if its exit code is none
-    int64_t ppid;
-    uint64_t minor_faults;
-    uint64_t major_faults;
-    uint64_t utime_ticks;
-    uint64_t stime_ticks;
-    int64_t threads;
-    uint64_t start_ticks;
-    uint64_t vsize_bytes;
-    int64_t rss_pages;
-    uint64_t program_mark;
-};
-
-struct status_figures {
-    char state;
-    bool has_name;
-    uint32_t present;
-    uint64_t values[STATUS_FIELD_COUNT];
-};
-
-// The bytes at the start of a file that were last parsed. Most files come again unchanged: all at a
-// key frame, and a status whenever only its counts of switches moved.
-struct parsed_bytes {
-    uint64_t hash;
-    uint32_t size; // 0 if there are none
-    bool is_whole; // the parser looked as far as the end
-};
 
 // The files that a process and a thread have alike.
 struct task_files {
@@ -108,11 +74,13 @@ struct process_state {
 };
 
 // state_files.c. Each gives -EINVAL with `error` for a malformed file, and -E2BIG past a limit.
+// `ready` is the parse of `bytes`, or NULL.
 MUST_CHECK int state_take_process_file(struct process_state *state, const struct manifest *manifest,
                                        enum file_kind kind, struct slice bytes,
-                                       struct parse_error *error);
+                                       const struct task_parse *ready, struct parse_error *error);
 MUST_CHECK int state_take_thread_file(struct thread_state *thread, enum file_kind kind,
-                                      struct slice bytes, struct parse_error *error);
+                                      struct slice bytes, const struct task_parse *ready,
+                                      struct parse_error *error);
 MUST_CHECK int state_take_descriptor_file(struct descriptor_state *descriptor, enum file_kind kind,
                                           struct slice bytes, struct parse_error *error);
 void thread_state_done(void *value);

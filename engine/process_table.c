@@ -68,7 +68,8 @@ static int obtain_state(struct process_table *table, int32_t pid, struct process
 }
 
 static int take_thread_file(struct process_table *table, struct process_state *state, int32_t tid,
-                            enum file_kind kind, struct slice bytes, struct parse_error *error)
+                            enum file_kind kind, struct slice bytes, const struct task_parse *ready,
+                            struct parse_error *error)
 {
     struct idmap *threads = &state->view.threads;
     size_t before = threads->count;
@@ -79,7 +80,7 @@ static int take_thread_file(struct process_table *table, struct process_state *s
     table->thread_count += threads->count - before;
     if (table->thread_count > LIMIT_THREADS)
         return past_limit(table, "threads", LIMIT_THREADS);
-    int result = state_take_thread_file(thread, kind, bytes, error);
+    int result = state_take_thread_file(thread, kind, bytes, ready, error);
     return result == -E2BIG ? past_limit(table, "frequencies", LIMIT_FREQUENCIES) : result;
 }
 
@@ -99,7 +100,7 @@ static int take_descriptor_file(struct process_table *table, struct process_stat
 }
 
 int process_table_file(struct process_table *table, const struct file_id *id, struct slice bytes,
-                       struct parse_error *error)
+                       const struct task_parse *ready, struct parse_error *error)
 {
     enum file_scope scope = file_kinds[id->kind].scope;
     if (scope == SCOPE_CPUFREQ) {
@@ -111,12 +112,12 @@ int process_table_file(struct process_table *table, const struct file_id *id, st
     if (result < 0)
         return result;
     if (id->kind == FILE_TIME_IN_STATE)
-        return take_thread_file(table, state, id->pid, id->kind, bytes, error);
+        return take_thread_file(table, state, id->pid, id->kind, bytes, ready, error);
     if (scope == SCOPE_THREAD)
-        return take_thread_file(table, state, id->number, id->kind, bytes, error);
+        return take_thread_file(table, state, id->number, id->kind, bytes, ready, error);
     if (scope == SCOPE_DESCRIPTOR)
         return take_descriptor_file(table, state, id, bytes, error);
-    result = state_take_process_file(state, table->manifest, id->kind, bytes, error);
+    result = state_take_process_file(state, table->manifest, id->kind, bytes, ready, error);
     return result == -E2BIG ? past_limit(table, "mappings in one process", LIMIT_MAPPINGS) : result;
 }
 

@@ -4,85 +4,51 @@
 #include "engine/number_files.h"
 #include "parsers/cgroup.h"
 #include "parsers/cmdline.h"
-#include "parsers/program_mark.h"
 #include "parsers/scalar.h"
 #include "parsers/statm.h"
 
 #include <stdlib.h>
 #include <xxhash.h>
 
-// `read_bytes` is 0 for all of them.
-static struct parsed_bytes parsed_bytes_of(struct slice bytes, size_t read_bytes)
+static int keep_stat(struct task_files *task, const struct task_parse *parse, struct slice name)
 {
-    size_t size = read_bytes ? read_bytes : bytes.size;
-    return (struct parsed_bytes){XXH3_64bits(bytes.data, size), (uint32_t)size, read_bytes == 0};
+    task->stat = parse->stat;
+    return buffer_assign(&task->stat_name, name);
 }
 
-static bool parses_as_before(struct slice bytes, struct parsed_bytes before)
+static int keep_status(struct task_files *task, const struct task_parse *parse,
+                       struct slice escaped_name)
 {
-    return before.size > 0 &&
-           (before.is_whole ? before.size == bytes.size : before.size <= bytes.size) &&
-           XXH3_64bits(bytes.data, before.size) == before.hash;
-}
-
-static struct stat_figures figures_of_stat(const struct proc_stat *stat)
-{
-    return (struct stat_figures){
-        .state = stat->state,
-        .is_kthread = stat->flags & STAT_FLAG_KTHREAD,
-        .is_unexeced_fork = stat->flags & STAT_FLAG_FORKNOEXEC,
-        .wait_status = stat->exit_code <= UINT16_MAX ? (uint16_t)stat->exit_code : 0,
-        .ppid = stat->ppid,
-        .minor_faults = stat->minor_faults,
-        .major_faults = stat->major_faults,
-        .utime_ticks = stat->utime_ticks,
-        .stime_ticks = stat->stime_ticks,
-        .threads = stat->threads,
-        .start_ticks = stat->start_ticks,
-        .vsize_bytes = stat->vsize_bytes,
-        .rss_pages = stat->rss_pages,
-        .program_mark = stat_program_mark(stat),
-    };
-}
-
-static int take_stat(struct task_files *task, struct slice bytes, struct parse_error *error)
-{
-    if (parses_as_before(bytes, task->parsed_stat))
-        return 0;
-    struct proc_stat stat;
-    int result = stat_parse(bytes, &stat, error);
-    if (result == 0) {
-        task->stat = figures_of_stat(&stat);
-        result = buffer_assign(&task->stat_name, stat.name);
-    }
-    task->parsed_stat = result == 0 ? parsed_bytes_of(bytes, 0) : (struct parsed_bytes){0};
-    return result;
-}
-
-static int take_status(struct task_files *task, struct slice bytes, struct parse_error *error)
-{
-    if (parses_as_before(bytes, task->parsed_status))
-        return 0;
-    task->parsed_status.size = 0;
-    struct proc_status status;
-    int result = status_parse(bytes, &status, error);
-    if (result < 0)
-        return result;
-    task->status = (struct status_figures){status.state, status.has_name, status.present, {0}};
-    memcpy(task->status.values, status.values, sizeof status.values);
-
+    task->status = parse->status;
     struct buffer *name = &task->status_name;
     name->size = 0;
-    if (status.has_name && status.escaped_name.size > 0) {
-        result = buffer_reserve(name, status.escaped_name.size);
+    if (escaped_name.size > 0) {
+        int result = buffer_reserve(name, escaped_name.size);
         if (result < 0)
             return result;
-        name->size = status_unescape_name(status.escaped_name, name->data, name->capacity);
+        name->size = status_unescape_name(escaped_name, name->data, name->capacity);
     }
-    size_t inner = status.nspid_count > 0 ? status.nspid_count - 1 : 0;
-    result = namespace_ids_assign(&task->nspid, status.nspid + 1, inner);
+    size_t inner = parse->nspid_count > 0 ? parse->nspid_count - 1 : 0;
+    return namespace_ids_assign(&task->nspid, parse->nspid + 1, inner);
+}
+
+static int take_task_file(struct task_files *task, enum file_kind kind, struct slice bytes,
+                          const struct task_parse *ready, struct parse_error *error)
+{
+    bool is_stat = kind == FILE_STAT || kind == FILE_THREAD_STAT;
+    struct parsed_bytes *parsed = is_stat ? &task->parsed_stat : &task->parsed_status;
+    if (!ready && task_parse_is_repeat(bytes, *parsed))
+        return 0;
+    parsed->size = 0;
+    struct task_parse own;
+    int result = ready ? 0 : task_parse(kind, bytes, &own, error);
+    if (result < 0)
+        return result;
+    const struct task_parse *parse = ready ? ready : &own;
+    struct slice name = {bytes.data + parse->name_at, parse->name_size};
+    result = is_stat ? keep_stat(task, parse, name) : keep_status(task, parse, name);
     if (result == 0)
-        task->parsed_status = parsed_bytes_of(bytes, status.read_bytes);
+        *parsed = parse->bytes;
     return result;
 }
 
@@ -177,10 +143,6 @@ static int reduce_process_file(struct process_state *state, const struct manifes
                                enum file_kind kind, struct slice bytes, struct parse_error *error)
 {
     switch (kind) {
-    case FILE_STAT:
-        return take_stat(&state->task, bytes, error);
-    case FILE_STATUS:
-        return take_status(&state->task, bytes, error);
     case FILE_STATM:
         return take_statm(state, bytes, error);
     case FILE_CMDLINE:
@@ -206,9 +168,12 @@ static int reduce_process_file(struct process_state *state, const struct manifes
 }
 
 int state_take_process_file(struct process_state *state, const struct manifest *manifest,
-                            enum file_kind kind, struct slice bytes, struct parse_error *error)
+                            enum file_kind kind, struct slice bytes, const struct task_parse *ready,
+                            struct parse_error *error)
 {
-    int result = reduce_process_file(state, manifest, kind, bytes, error);
+    int result = task_parse_has_kind(kind)
+                     ? take_task_file(&state->task, kind, bytes, ready, error)
+                     : reduce_process_file(state, manifest, kind, bytes, error);
     file_set_arrive(&state->files, kind, result == 0 && bytes.size > 0);
     return result;
 }
@@ -238,13 +203,11 @@ static int take_times(struct thread_state *thread, enum file_kind kind, struct s
 }
 
 int state_take_thread_file(struct thread_state *thread, enum file_kind kind, struct slice bytes,
-                           struct parse_error *error)
+                           const struct task_parse *ready, struct parse_error *error)
 {
     int result;
-    if (kind == FILE_THREAD_STAT)
-        result = take_stat(&thread->task, bytes, error);
-    else if (kind == FILE_THREAD_STATUS)
-        result = take_status(&thread->task, bytes, error);
+    if (task_parse_has_kind(kind))
+        result = take_task_file(&thread->task, kind, bytes, ready, error);
     else if (kind == FILE_THREAD_COMM)
         result = take_comm(&thread->task, bytes, error);
     else
