@@ -39,25 +39,35 @@ static void lower_resolution(struct series *series)
     series->newest = points[last];
 }
 
-int series_add(struct series *series, size_t max_points, uint64_t ts_ns, int64_t value)
-{
-    return series_add_point(series, max_points, (struct series_point){ts_ns, value, value, value});
-}
-
-int series_add_point(struct series *series, size_t max_points, struct series_point point)
+// Inline, so that the point stays in registers.
+static inline __attribute__((always_inline)) int add(struct series *series, size_t max_points,
+                                                     struct series_point point)
 {
     if (!series_is_empty(series) && point.low == point.high && series->newest.last == point.last)
         return 0;
     while (series->points.count >= max_points)
         lower_resolution(series);
-    if (!series_is_empty(series) && absorb(series, &series->newest, point)) {
-        series->points.items[series->points.count - 1] = series->newest;
-        return 0;
+    struct series_point newest = series->newest;
+    if (series_is_empty(series) || !absorb(series, &newest, point)) {
+        int result = LIST_RESERVE(&series->points, series->points.count + 1);
+        if (result < 0)
+            return result;
+        series->points.count++;
+        newest = point;
     }
-    int result = LIST_PUSH(&series->points, point);
-    if (result == 0)
-        series->newest = point;
-    return result;
+    series->newest = newest;
+    series->points.items[series->points.count - 1] = newest;
+    return 0;
+}
+
+int series_add(struct series *series, size_t max_points, uint64_t ts_ns, int64_t value)
+{
+    return add(series, max_points, (struct series_point){ts_ns, value, value, value});
+}
+
+int series_add_point(struct series *series, size_t max_points, struct series_point point)
+{
+    return add(series, max_points, point);
 }
 
 // The last point at or before a time, else the first.
