@@ -1,5 +1,6 @@
 #include "engine/process_table_private.h"
 
+#include "base/prefetch.h"
 #include "engine/notes.h"
 
 #include <stdlib.h>
@@ -44,6 +45,7 @@ int process_table_touch(struct process_table *table, struct process_state *state
 {
     if (state->touched)
         return 0;
+    prefetch(state, sizeof *state);
     int result = LIST_PUSH(&table->touched, state);
     state->touched = result == 0;
     return result;

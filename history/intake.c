@@ -1,5 +1,6 @@
 #include "history/intake.h"
 
+#include "base/prefetch.h"
 #include "history/amount.h"
 #include "history/group/membership.h"
 #include "history/group/restarts.h"
@@ -10,6 +11,8 @@
 
 // A COMMAND is started just before the first sample.
 #define LAUNCH_NS NS_PER_S
+
+#define PREFETCHED_PROCESSES 16
 
 static bool same_birth(uint64_t a_ns, uint64_t b_ns)
 {
@@ -137,15 +140,40 @@ static int take_process(struct history *history, const struct process *now, uint
                       : LIST_PUSH(&history->changed, (struct changed_process){process, now});
 }
 
+// A few hundred processes do not fit in the cache. The waits within each of these loops overlap.
+static void prefetch_processes(const struct history *history, const struct process *const *changed,
+                               size_t count)
+{
+    const struct process_history *known[PREFETCHED_PROCESSES];
+    size_t known_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        known[known_count] = process_index_owner(&history->processes, changed[i]->key.pid, 0);
+        known_count += known[known_count] != NULL;
+    }
+    for (size_t i = 0; i < known_count; i++)
+        prefetch(known[i], sizeof *known[i]);
+    for (size_t i = 0; i < known_count; i++) {
+        const struct subject *subject = &known[i]->subject;
+        prefetch(subject->metrics.items, subject->metrics.count * sizeof *subject->metrics.items);
+        __builtin_prefetch(subject->name.data);
+        __builtin_prefetch(known[i]->arguments.data);
+        __builtin_prefetch(changed[i]->arguments.data);
+    }
+}
+
 int intake_processes(struct history *history, const struct frame_changes *changes, uint64_t ts_ns)
 {
     int result = 0;
     for (size_t i = 0; i < changes->gone_count && result == 0; i++)
         result = vanish(history, process_index_owner(&history->processes, changes->gone[i].pid, 0));
     history->changed.count = 0;
-    for (size_t i = 0; i < changes->changed_count && result == 0; i++)
+    for (size_t i = 0; i < changes->changed_count && result == 0; i++) {
+        if (i % PREFETCHED_PROCESSES == 0)
+            prefetch_processes(history, changes->changed + i,
+                               MIN(changes->changed_count - i, PREFETCHED_PROCESSES));
         if (!changes->changed[i]->is_unselected)
             result = take_process(history, changes->changed[i], ts_ns);
+    }
     return result < 0 ? result : membership_update_changed(history, changes->processes, ts_ns);
 }
 

@@ -17,7 +17,7 @@ struct series_point {
 struct series {
     LIST(struct series_point) points;
     struct series_point newest; // a copy of the last point, which is rarely still in the cache
-    unsigned resolution_log; // changes within one aligned stretch of 2^this ns share a point
+    unsigned resolution_log;    // changes within one aligned stretch of 2^this ns share a point
 };
 
 void series_done(struct series *series);
