@@ -110,7 +110,8 @@ static void update_selection(const struct process_table *table, struct process_s
     if (!view->is_new && !view->is_unselected)
         return;
     view->is_unselected = false;
-    if (!manifest->selection[0] || (frame->kind != FRAME_EXTRA && state->files.fresh))
+    bool is_sampled = frame->kind != FRAME_EXTRA && state->files.fresh && !state->is_repeated;
+    if (!manifest->selection[0] || is_sampled)
         return;
     const struct process_state *parent = idmap_find(&table->states, (uint64_t)view->ppid);
     bool has_selected_parent =
@@ -221,6 +222,7 @@ void process_table_end_frame(struct process_table *table)
         struct process_state *state = table->touched.items[i];
         state->touched = state->ended = state->fd_folder_gone = state->gpu_closed = false;
         state->files.fresh = state->standing = 0;
+        state->is_repeated = false;
         state->view.smaps_read_ns = state->view.stuck_since_ns = 0;
         IDMAP_FOR_EACH (struct descriptor_state, descriptor, &state->view.descriptors)
             descriptor->files.fresh = 0;

@@ -68,8 +68,9 @@ struct process_state {
     bool gpu_closed;
     bool has_new_text; // the view's arguments, exe or cgroup, which are kept nowhere else
 
-    bool reported; // sinks know of it
-    bool uses_gpu; // since the last key frame
+    bool reported;    // sinks know of it
+    bool is_repeated; // this frame opens a window, with files that no sample had read
+    bool uses_gpu;    // since the last key frame
     uint64_t program_mark;
 };
 

@@ -166,6 +166,8 @@ int process_table_note(struct process_table *table, const struct frame_note *not
         state->standing |= is_first ? ALL_FILES : file_kind_bit(kind);
     } else if (note->kind == NOTE_GONE || note->kind == NOTE_ERROR) {
         forget_path(state, &note->id);
+    } else if (note->kind == NOTE_READ_AT && note->id.kind == FILE_PROCESS) {
+        state->is_repeated = true;
     } else if (note->kind == NOTE_READ_AT) {
         state->view.smaps_read_ns = note->value;
     } else if (note->id.kind == FILE_FD_FOLDER) {

@@ -103,11 +103,14 @@ static void remove_at(struct file_tree *tree, struct file_id id)
     }
 }
 
-static int keep_file(struct file_tree *tree, uint64_t group_id, struct standing_file *new)
+static int keep_file(struct file_tree *tree, uint64_t group_id, struct standing_file *new,
+                     const struct frame *frame)
 {
     struct standing_file *old = obtain_file(&tree->standing, group_id, idmap_id(new));
     if (!old)
         return -ENOMEM;
+    old->unsampled_ns =
+        frame->kind == FRAME_EXTRA && (!old->path || old->unsampled_ns) ? frame->start_ns : 0;
     if (old->path && !old->is_note && file_kind_is_stream(new->id.kind))
         return buffer_append(&old->bytes, buffer_slice(&new->bytes));
     struct buffer replaced = old->bytes;
@@ -181,7 +184,7 @@ int file_tree_commit(struct file_tree *tree, const struct frame *frame)
     IDMAP_FOR_EACH (struct idmap, group, &tree->pending)
         IDMAP_FOR_EACH (struct standing_file, file, group)
             if (result == 0)
-                result = keep_file(tree, idmap_id(group), file);
+                result = keep_file(tree, idmap_id(group), file, frame);
     for (size_t i = 0; i < frame->note_count && result == 0; i++)
         result = keep_note(tree, &frame->notes[i]);
     file_tree_abort(tree);
@@ -257,4 +260,22 @@ int file_tree_give(const struct file_tree *tree, const struct frame_consumer *co
 int file_tree_give_pending(const struct file_tree *tree, const struct frame_consumer *consumer)
 {
     return give_groups(&tree->pending, consumer, NULL);
+}
+
+int file_tree_note_unsampled(const struct file_tree *tree, struct frame_notes *notes)
+{
+    int result = 0;
+    IDMAP_FOR_EACH (const struct idmap, group, &tree->standing) {
+        if (idmap_id(group) > INT32_MAX)
+            continue;
+        struct frame_note note = {.kind = NOTE_READ_AT,
+                                  .id = {.kind = FILE_PROCESS, .pid = (int32_t)idmap_id(group)},
+                                  .value = UINT64_MAX};
+        IDMAP_FOR_EACH (const struct standing_file, file, group)
+            if (!file->is_note)
+                note.value = MIN(note.value, file->unsampled_ns);
+        if (result == 0 && note.value > 0 && note.value < UINT64_MAX)
+            result = LIST_PUSH(&notes->list, note);
+    }
+    return result;
 }

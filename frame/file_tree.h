@@ -11,6 +11,7 @@ struct standing_file {
     struct buffer bytes;
     bool is_note; // a count of entries or a failed read stands here, and no file; it is not visited
     struct frame_note note;
+    uint64_t unsampled_ns; // when it was read, if only extra frames have brought it; else 0
 };
 
 // Starts zeroed. Each value of a map is an idmap of struct standing_file.
@@ -57,3 +58,6 @@ MUST_CHECK int file_tree_give(const struct file_tree *tree, const struct frame_c
 // The same for the files of the frame that has not been committed.
 MUST_CHECK int file_tree_give_pending(const struct file_tree *tree,
                                       const struct frame_consumer *consumer);
+
+// Adds a NOTE_READ_AT for each process that only extra frames have brought.
+MUST_CHECK int file_tree_note_unsampled(const struct file_tree *tree, struct frame_notes *notes);

@@ -71,6 +71,8 @@ static int give_opening(struct window_frames *frames, struct frame frame)
     int result = give_manifest(frames);
     if (result == 0)
         result = file_tree_give(&frames->tree, &frames->next, &notes);
+    if (result == 0)
+        result = file_tree_note_unsampled(&frames->tree, &notes);
     for (size_t i = 0; i < frame.note_count && result == 0; i++)
         if (frame.notes[i].kind == NOTE_STUCK)
             result = LIST_PUSH(&notes.list, frame.notes[i]);

@@ -343,6 +343,20 @@ class EventsTest(WindowCase):
         self.assertIn(b"before the window", late.stdout)
         self.assertNotIn(b"before the window", early.stderr + early.stdout)
 
+    def test_a_stranger_that_was_read_before_the_window_stays_one(self) -> None:
+        chosen, child = named(5, "chosen", ppid=2), named(6, "child", ppid=5)
+        frames = [
+            Frame(0, of_processes(chosen)),
+            Frame(0.5, of_processes(child, named(8, "other", anon_kb=90000)), kind="extra"),
+            *(Frame(i) for i in (1, 2, 3)),
+        ]
+        path = self.scratch / "run.tar"
+        write_snapshot(path, frames, ftrace="memory", selection="command chosen", recorder_pid=2)
+        for window in [], ["--from=2s"]:
+            report = json.loads(self.proctape("report", path, "--json", *window).stdout)
+            self.assertEqual({x["pid"] for x in report["processes"]}, {5, 6}, window)
+            self.proctape("check", path, "--budget", "*:rss<=5M", *window)
+
     def test_missing_rss_events_are_no_gap_in_the_samples(self) -> None:
         frames = [Frame(i, of_processes(named(7, "app"))) for i in range(5)]
         frames[2].notes = ["gap throttle_removed"]
