@@ -10,7 +10,7 @@
 struct number_file {
     enum file_kind kind;
     int (*parse)(struct slice input, struct number_fields *out, struct parse_error *error);
-    const char *const *keys;
+    const char (*keys)[NUMBER_KEY_BYTES];
     unsigned key_count;
 };
 

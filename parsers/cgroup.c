@@ -10,10 +10,15 @@ enum hierarchy {
     HIERARCHY_MEMORY
 };
 
+/*@ requires sound(controllers);
+    assigns \nothing; */
 static enum hierarchy hierarchy_of(struct cursor controllers)
 {
     if (cursor_at_end(&controllers))
         return HIERARCHY_UNIFIED;
+    /*@ loop invariant sound(controllers);
+        loop assigns controllers.at, name;
+        loop variant controllers.end - controllers.at; */
     for (struct cursor name; cursor_until(&controllers, ',', &name);)
         if (slice_equals(cursor_rest(&name), SLICE("memory")))
             return HIERARCHY_MEMORY;
@@ -22,6 +27,9 @@ static enum hierarchy hierarchy_of(struct cursor controllers)
 }
 
 // Reads "ID:CONTROLLERS:" and leaves `line` at the path. NONE if the line is something else.
+/*@ requires sound(*line);
+    assigns line->at, line->end;
+    ensures sound(*line); */
 static enum hierarchy read_hierarchy(struct cursor *line)
 {
     uint64_t id;
@@ -41,6 +49,9 @@ int cgroup_parse(struct slice input, struct slice *path, struct parse_error *err
     struct cursor c = cursor_text(input, 0);
     enum hierarchy best = HIERARCHY_NONE;
     struct slice best_path = {input.data, 0};
+    /*@ loop invariant sound(c);
+        loop assigns c.at, line, best, best_path;
+        loop variant c.end - c.at; */
     for (struct cursor line; cursor_filled_line(&c, &line);) {
         enum hierarchy hierarchy = read_hierarchy(&line);
         if (hierarchy == HIERARCHY_NONE)
@@ -54,8 +65,14 @@ int cgroup_parse(struct slice input, struct slice *path, struct parse_error *err
     return 0;
 }
 
+/*@ requires sound(*path);
+    assigns path->at, path->end;
+    ensures sound(*path); */
 static void trim_slashes(struct cursor *path)
 {
+    /*@ loop invariant sound(*path);
+        loop assigns path->at, path->end;
+        loop variant path->end - path->at; */
     while (cursor_char(path, '/') || cursor_last_char(path, '/'))
         continue;
 }
@@ -65,6 +82,9 @@ bool cgroup_is_under(struct slice input, struct slice path)
     struct cursor c = cursor_text(input, 0);
     struct cursor ancestor = cursor_of(path);
     trim_slashes(&ancestor);
+    /*@ loop invariant sound(c);
+        loop assigns c.at, line;
+        loop variant c.end - c.at; */
     for (struct cursor line; cursor_filled_line(&c, &line);) {
         if (read_hierarchy(&line) == HIERARCHY_NONE)
             continue;

@@ -6,6 +6,9 @@
 // that is only 2^31 - 1 pages.
 uint64_t cgroup_amount_of(uint64_t number)
 {
+    /*@ loop invariant 0 < page_bytes <= 128 * KIB;
+        loop assigns page_bytes;
+        loop variant 128 * KIB - page_bytes; */
     for (uint64_t page_bytes = 4 * KIB; page_bytes <= 64 * KIB; page_bytes *= 2)
         if (number == INT32_MAX * page_bytes)
             return CGROUP_UNLIMITED;

@@ -4,11 +4,17 @@
 #include "parsers/error_text.h"
 
 // The kernel puts nothing after the last NUL, so a line end there was added on the way.
+/*@ requires sound(*c);
+    assigns *c;
+    ensures sound(*c); */
 static void drop_added_line_end(struct cursor *c)
 {
     struct cursor shorter = *c;
     if (!cursor_last_char(&shorter, '\n'))
         return;
+    /*@ loop invariant sound(shorter);
+        loop assigns shorter.end;
+        loop variant shorter.end; */
     while (cursor_last_char(&shorter, '\r'))
         continue;
     if (cursor_last_char(&shorter, '\0'))
@@ -21,6 +27,9 @@ int cmdline_parse(struct slice input, struct slice *arguments, struct parse_erro
     if (!slice_ends_with(input, SLICE("\0")) && is_error_text(input))
         return cursor_fail(&c, "arguments", error);
     drop_added_line_end(&c);
+    /*@ loop invariant sound(c);
+        loop assigns c.end;
+        loop variant c.end; */
     while (cursor_last_char(&c, '\0'))
         continue;
     *arguments = cursor_rest(&c);

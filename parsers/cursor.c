@@ -193,7 +193,8 @@ bool cursor_take(struct cursor *c, size_t size, struct cursor *part)
 // Reads an integer as if the bytes above it were all `fill`.
 /*@ requires sound(*c);
     assigns c->at, *out;
-    ensures stepped(\old(*c), *c, \result); */
+    ensures stepped(\old(*c), *c, \result);
+    ensures \result ==> \initialized(out); */
 static bool read_integer(struct cursor *c, size_t width, bool big_endian, uint64_t fill,
                          uint64_t *out)
 {

@@ -15,10 +15,7 @@ struct cursor {
     size_t end;
 };
 
-// The comments that start with @ are contracts, which ./dev prove checks; see docs/proof.md.
-/*@ predicate readable(struct slice s) = \valid_read(s.data + (0 .. s.size - 1));
-
-    predicate sound(struct cursor c) = c.at <= c.end && \valid_read(c.data + (0 .. c.end - 1));
+/*@ predicate sound(struct cursor c) = c.at <= c.end && \valid_read(c.data + (0 .. c.end - 1));
 
     predicate covers(struct cursor c, struct slice input) =
         c.data == input.data && c.at <= c.end == input.size;
@@ -47,7 +44,7 @@ static inline struct cursor cursor_at(struct slice input, size_t offset)
 
 /*@ requires readable(input);
     assigns \nothing;
-    ensures covers(\result, input); */
+    ensures covers(\result, input) && \result.at == 0; */
 static inline struct cursor cursor_of(struct slice input)
 {
     return cursor_at(input, 0);
@@ -136,7 +133,7 @@ static inline bool cursor_char(struct cursor *c, char expected)
 // Takes the last byte off.
 /*@ requires sound(*c);
     assigns c->end;
-    ensures within(*c, \old(*c)); */
+    ensures within(*c, \old(*c)) && (\result != 0 <==> c->end < \old(c->end)); */
 static inline bool cursor_last_char(struct cursor *c, char expected)
 {
     if (cursor_at_end(c) || c->data[c->end - 1] != expected)
@@ -147,7 +144,8 @@ static inline bool cursor_last_char(struct cursor *c, char expected)
 
 /*@ requires sound(*c) && readable(expected);
     assigns c->at;
-    ensures advanced(\old(*c), *c); */
+    ensures advanced(\old(*c), *c);
+    ensures c->at == \old(c->at) + (\result ? expected.size : 0); */
 static inline bool cursor_literal(struct cursor *c, struct slice expected)
 {
     if (cursor_left(c) < expected.size)
@@ -227,7 +225,8 @@ static inline bool cursor_only_space(const struct cursor *c)
 // One of A to Z and a to z.
 /*@ requires sound(*c);
     assigns c->at, *letter;
-    ensures stepped(\old(*c), *c, \result); */
+    ensures stepped(\old(*c), *c, \result);
+    ensures \result ==> \initialized(letter); */
 bool cursor_letter(struct cursor *c, char *letter);
 
 // One or more bytes up to a blank, a line end or the end.
@@ -291,7 +290,8 @@ bool cursor_filled_line(struct cursor *c, struct cursor *line);
 /*@ requires sound(*c);
     assigns c->at, *out;
     ensures stepped(\old(*c), *c, \result);
-    ensures \result ==> *out <= most; */
+    ensures \result ==> *out <= most;
+    ensures \result ==> \initialized(out); */
 static inline bool cursor_unsigned(struct cursor *c, uint64_t most, uint64_t *out)
 {
     uint64_t value = 0;
@@ -315,31 +315,37 @@ static inline bool cursor_unsigned(struct cursor *c, uint64_t most, uint64_t *ou
 /*@ requires sound(*c);
     assigns c->at, *out;
     ensures stepped(\old(*c), *c, \result);
-    ensures \result ==> least <= *out <= most; */
+    ensures \result ==> least <= *out <= most;
+    ensures \result ==> \initialized(out); */
 bool cursor_signed(struct cursor *c, int64_t least, int64_t most, int64_t *out);
 
 /*@ requires sound(*c);
     assigns c->at, *out;
-    ensures stepped(\old(*c), *c, \result); */
+    ensures stepped(\old(*c), *c, \result);
+    ensures \result ==> \initialized(out); */
 bool cursor_hex(struct cursor *c, uint64_t *out); // without 0x
 
 // A number and "kB", with nothing but blanks after it.
 /*@ requires sound(*c);
     assigns c->at, *kb;
-    ensures stepped(\old(*c), *c, \result); */
+    ensures stepped(\old(*c), *c, \result);
+    ensures \result ==> \initialized(kb); */
 bool cursor_kb(struct cursor *c, uint64_t *kb);
 
 // Seconds with an optional fraction, of which digits past the ninth are dropped.
 /*@ requires sound(*c);
     assigns c->at, *ns;
-    ensures stepped(\old(*c), *c, \result); */
+    ensures stepped(\old(*c), *c, \result);
+    ensures \result ==> \initialized(ns); */
 bool cursor_seconds(struct cursor *c, uint64_t *ns);
 
 // Binary
 
 /*@ requires sound(*c);
     assigns c->at;
-    ensures advanced(\old(*c), *c); */
+    ensures advanced(\old(*c), *c);
+    ensures \result != 0 <==> size <= \old(c->end - c->at);
+    ensures c->at == \old(c->at) + (\result ? size : 0); */
 bool cursor_skip(struct cursor *c, size_t size);
 
 /*@ requires sound(*c);
@@ -352,10 +358,12 @@ bool cursor_take(struct cursor *c, size_t size, struct cursor *part);
 // An integer of 1 to 8 bytes. Any other width fails.
 /*@ requires sound(*c);
     assigns c->at, *out;
-    ensures stepped(\old(*c), *c, \result); */
+    ensures stepped(\old(*c), *c, \result);
+    ensures \result ==> \initialized(out); */
 bool cursor_read_unsigned(struct cursor *c, size_t width, bool big_endian, uint64_t *out);
 
 /*@ requires sound(*c);
     assigns c->at, *out;
-    ensures stepped(\old(*c), *c, \result); */
+    ensures stepped(\old(*c), *c, \result);
+    ensures \result ==> \initialized(out); */
 bool cursor_read_signed(struct cursor *c, size_t width, bool big_endian, int64_t *out);

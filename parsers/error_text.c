@@ -2,7 +2,7 @@
 
 #include "parsers/cursor.h"
 
-static const char *const reasons[] = {
+static const char reasons[][32] = {
     ": No such file or directory", ": No such process",    ": Permission denied",
     ": Operation not permitted",   ": Input/output error", ": I/O error",
     ": Invalid argument",
@@ -18,10 +18,15 @@ bool is_error_text(struct slice text)
     struct slice message = cursor_rest(&line);
     if (cursor_until(&line, '\0', &before))
         return false;
-    for (size_t i = 0; i < COUNT_OF(reasons); i++)
-        if (slice_ends_with(message, slice_of(reasons[i])) && message.size > strlen(reasons[i]))
+    /*@ loop invariant 0 <= i;
+        loop assigns i;
+        loop variant sizeof(reasons) / sizeof(reasons[0]) - i; */
+    for (size_t i = 0; i < COUNT_OF(reasons); i++) {
+        struct slice reason = SLICE_IN(reasons[i]);
+        if (slice_ends_with(message, reason) && message.size > reason.size)
             return true;
+    }
     // The reason may be in another language.
-    return slice_starts_with(message, SLICE("cat: /proc/")) && cursor_skip(&line, strlen("cat:")) &&
-           cursor_until(&line, ':', &before);
+    return slice_starts_with(message, SLICE("cat: /proc/")) &&
+           cursor_literal(&line, SLICE("cat:")) && cursor_until(&line, ':', &before);
 }

@@ -4,4 +4,6 @@
 #include "base/slice.h"
 
 // Whether `text` is one line such as "cat: /proc/7/comm: No such file or directory".
+/*@ requires readable(text);
+    assigns \nothing; */
 bool is_error_text(struct slice text);

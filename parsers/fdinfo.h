@@ -22,4 +22,6 @@ struct proc_fdinfo {
     uint64_t resident_bytes; // over all regions: drm-resident-*, else drm-memory-*
 };
 
+/*@ requires readable(input);
+    assigns *out, *error; */
 MUST_CHECK int fdinfo_parse(struct slice input, struct proc_fdinfo *out, struct parse_error *error);

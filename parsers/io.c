@@ -2,7 +2,7 @@
 
 #include "parsers/cursor.h"
 
-const char *const io_keys[IO_FIELD_COUNT] = {
+const char io_keys[IO_FIELD_COUNT][NUMBER_KEY_BYTES] = {
     [IO_RCHAR] = "rchar",
     [IO_WCHAR] = "wchar",
     [IO_SYSCR] = "syscr",
@@ -17,9 +17,16 @@ int io_parse(struct slice input, struct number_fields *out, struct parse_error *
     struct number_fields io = {0};
     struct cursor c = cursor_text(input, 0);
     struct cursor line;
+    /*@ loop invariant sound(c);
+        loop assigns c.at, line, io;
+        loop variant c.end - c.at; */
     while (cursor_filled_line(&c, &line)) {
         unsigned field = 0;
-        while (field < IO_FIELD_COUNT && !cursor_key(&line, io_keys[field], SIZE_MAX))
+        /*@ loop invariant 0 <= field <= IO_FIELD_COUNT;
+            loop invariant sound(line);
+            loop assigns field, line.at;
+            loop variant IO_FIELD_COUNT - field; */
+        while (field < IO_FIELD_COUNT && !cursor_key(&line, io_keys[field], NUMBER_KEY_BYTES))
             field++;
         if (field == IO_FIELD_COUNT)
             continue;

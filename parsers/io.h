@@ -18,6 +18,8 @@ enum io_field {
     IO_FIELD_COUNT
 };
 
-extern const char *const io_keys[IO_FIELD_COUNT];
+extern const char io_keys[IO_FIELD_COUNT][NUMBER_KEY_BYTES];
 
+/*@ requires readable(input);
+    assigns *out, *error; */
 MUST_CHECK int io_parse(struct slice input, struct number_fields *out, struct parse_error *error);

@@ -4,6 +4,9 @@
 #include "parsers/cursor.h"
 
 // A number that ends the input may have been cut short, and so is refused.
+/*@ requires sound(*line);
+    assigns line->at, *out;
+    ensures sound(*line); */
 static bool read_whole_number(struct cursor *line, struct slice input, uint64_t *out)
 {
     return cursor_unsigned(line, UINT64_MAX, out) && line->at < input.size &&
@@ -11,6 +14,10 @@ static bool read_whole_number(struct cursor *line, struct slice input, uint64_t 
 }
 
 // meminfo's values can touch the colon, and some vendors' keys hold blanks.
+/*@ requires sound(*line);
+    assigns line->at, *key;
+    ensures sound(*line);
+    ensures \result ==> readable(*key); */
 static bool read_key(struct cursor *line, struct slice *key)
 {
     struct cursor before;
@@ -21,12 +28,18 @@ static bool read_key(struct cursor *line, struct slice *key)
 }
 
 // Linux 2.4's meminfo, and Cygwin's, begins with the table that free(1) prints.
+/*@ requires sound(*c);
+    assigns *c;
+    ensures advanced(\old(*c), *c); */
 static void skip_old_table(struct cursor *c)
 {
     struct cursor ahead = *c;
     struct cursor line;
     if (!cursor_filled_line(&ahead, &line) || !cursor_literal(&line, SLICE("total:")))
         return;
+    /*@ loop invariant advanced(\at(*c, Pre), ahead);
+        loop assigns ahead.at, line, *c;
+        loop variant ahead.end - ahead.at; */
     do
         *c = ahead;
     while (cursor_filled_line(&ahead, &line) &&
@@ -39,6 +52,10 @@ int keyed_value_next(struct slice input, size_t *offset, struct keyed_value *out
     struct cursor c = cursor_text(input, *offset);
     if (*offset == 0)
         skip_old_table(&c);
+    /*@ loop invariant sound(c);
+        loop invariant \min(*offset, input.size) <= c.at;
+        loop assigns c.at, line;
+        loop variant c.end - c.at; */
     for (struct cursor line; cursor_filled_line(&c, &line);) {
         struct keyed_value item;
         if (!read_key(&line, &item.key))
@@ -58,6 +75,8 @@ int keyed_value_next(struct slice input, size_t *offset, struct keyed_value *out
     return 0;
 }
 
+/*@ requires sound(*line) && times->columns == 0;
+    assigns line->at, *times, *error; */
 static int read_cpu_times(struct cursor *line, struct slice input, struct cpu_times *times,
                           struct parse_error *error)
 {
@@ -67,6 +86,10 @@ static int read_cpu_times(struct cursor *line, struct slice input, struct cpu_ti
     if (!cursor_unsigned(line, LIMIT_CPUS - 1, &cpu) || !cursor_blanks(line))
         return cursor_fail(line, "cpu", error);
     times->cpu = (uint32_t)cpu;
+    /*@ loop invariant 0 <= i <= CPU_TIME_COUNT;
+        loop invariant sound(*line) && times->columns == i;
+        loop assigns i, line->at, *times;
+        loop variant CPU_TIME_COUNT - i; */
     for (unsigned i = 0; i < CPU_TIME_COUNT && (i <= CPU_TIME_IDLE || !cursor_at_end(line)); i++) {
         if (!read_whole_number(line, input, &times->ticks[i]))
             return cursor_fail(line, names[i], error);
@@ -80,6 +103,10 @@ int cpu_times_next(struct slice input, size_t *offset, struct cpu_times *out,
 {
     struct cursor c = cursor_text(input, *offset);
     bool saw_cpu = *offset > 0;
+    /*@ loop invariant sound(c);
+        loop invariant \min(*offset, input.size) <= c.at;
+        loop assigns c.at, line, saw_cpu;
+        loop variant c.end - c.at; */
     for (struct cursor line; cursor_filled_line(&c, &line);) {
         struct cpu_times times = {0};
         if (!cursor_literal(&line, SLICE("cpu")))
@@ -100,6 +127,9 @@ int cpu_times_next(struct slice input, size_t *offset, struct cpu_times *out,
 int fork_count_parse(struct slice input, uint64_t *forks, struct parse_error *error)
 {
     struct cursor c = cursor_text(input, 0);
+    /*@ loop invariant sound(c);
+        loop assigns c.at, line;
+        loop variant c.end - c.at; */
     for (struct cursor line; cursor_filled_line(&c, &line);) {
         uint64_t count;
         if (!cursor_literal(&line, SLICE("processes")) || !cursor_blanks(&line))
@@ -127,8 +157,13 @@ int loadavg_parse(struct slice input, struct proc_loadavg *out, struct parse_err
     return 0;
 }
 
+/*@ requires sound(*line);
+    assigns line->at, *total_us; */
 static bool read_total(struct cursor *line, struct slice input, uint64_t *total_us)
 {
+    /*@ loop invariant sound(*line);
+        loop assigns line->at, average;
+        loop variant line->end - line->at; */
     for (struct slice average; cursor_blanks(line); cursor_word(line, &average))
         if (cursor_literal(line, SLICE("total=")))
             return read_whole_number(line, input, total_us);
@@ -139,6 +174,9 @@ int pressure_parse(struct slice input, struct proc_pressure *out, struct parse_e
 {
     struct cursor c = cursor_text(input, 0);
     struct proc_pressure pressure = {0};
+    /*@ loop invariant sound(c);
+        loop assigns c.at, line, pressure;
+        loop variant c.end - c.at; */
     for (struct cursor line; cursor_filled_line(&c, &line);) {
         bool some = cursor_literal(&line, SLICE("some"));
         if (!some && !cursor_literal(&line, SLICE("full")))

@@ -11,6 +11,9 @@ struct keyed_value {
 };
 
 // A line of meminfo or vmstat.
+/*@ requires readable(input);
+    assigns *offset, *out, *error;
+    ensures \result > 0 ==> \old(*offset) < *offset <= input.size && readable(out->key); */
 MUST_CHECK int keyed_value_next(struct slice input, size_t *offset, struct keyed_value *out,
                                 struct parse_error *error);
 
@@ -33,10 +36,15 @@ struct cpu_times {
 };
 
 // The next cpuN line of /proc/stat.
+/*@ requires readable(input);
+    assigns *offset, *out, *error;
+    ensures \result > 0 ==> \old(*offset) < *offset <= input.size; */
 MUST_CHECK int cpu_times_next(struct slice input, size_t *offset, struct cpu_times *out,
                               struct parse_error *error);
 
 // The `processes` line of /proc/stat: tasks created since boot.
+/*@ requires readable(input);
+    assigns *forks, *error; */
 MUST_CHECK int fork_count_parse(struct slice input, uint64_t *forks, struct parse_error *error);
 
 struct proc_loadavg {
@@ -44,6 +52,8 @@ struct proc_loadavg {
     int32_t last_pid; // handed out in the reader's PID namespace
 };
 
+/*@ requires readable(input);
+    assigns *out, *error; */
 MUST_CHECK int loadavg_parse(struct slice input, struct proc_loadavg *out,
                              struct parse_error *error);
 
@@ -54,5 +64,7 @@ struct proc_pressure {
     uint64_t full_total_us;
 };
 
+/*@ requires readable(input);
+    assigns *out, *error; */
 MUST_CHECK int pressure_parse(struct slice input, struct proc_pressure *out,
                               struct parse_error *error);

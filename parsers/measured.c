@@ -3,7 +3,7 @@
 #include "parsers/cursor.h"
 #include "parsers/machine.h"
 
-const char *const open_file_words[OPEN_FILE_KIND_COUNT] = {
+const char open_file_words[OPEN_FILE_KIND_COUNT][16] = {
     [OPEN_MEMFD] = "memfd",
     [OPEN_TMPFS] = "tmpfs",
     [OPEN_DELETED] = "deleted",
@@ -20,6 +20,9 @@ const struct outcome_key outcome_keys[OUTCOME_FIELD_COUNT] = {
     [OUTCOME_SYSTEM_US] = {"system_us", INT64_MAX / NS_PER_US},
 };
 
+/*@ requires sound(*line);
+    assigns line->at, *bytes;
+    ensures sound(*line); */
 static bool take_size(struct cursor *line, int64_t *bytes)
 {
     return cursor_signed(line, 0, INT64_MAX, bytes) && cursor_char(line, ' ');
@@ -50,8 +53,12 @@ int open_file_parse(struct slice input, struct open_file *out, struct parse_erro
 {
     struct cursor c = cursor_of(input);
     struct open_file file = {0};
+    /*@ loop invariant 0 <= file.kind <= OPEN_FILE_KIND_COUNT;
+        loop invariant sound(c);
+        loop assigns file.kind, c.at;
+        loop variant OPEN_FILE_KIND_COUNT - file.kind; */
     while (file.kind < OPEN_FILE_KIND_COUNT &&
-           !cursor_literal(&c, slice_of(open_file_words[file.kind])))
+           !cursor_literal(&c, SLICE_IN(open_file_words[file.kind])))
         file.kind++;
     if (file.kind == OPEN_FILE_KIND_COUNT || !cursor_char(&c, ' '))
         return cursor_fail(&c, "kind", error);
@@ -72,9 +79,15 @@ int wait_outcome_parse(struct slice input, struct wait_outcome *out, struct pars
     size_t offset = 0;
     struct keyed_value line;
     int result;
+    /*@ loop invariant offset <= input.size;
+        loop assigns offset, line, *error, result, outcome, seen;
+        loop variant input.size - offset; */
     while ((result = keyed_value_next(input, &offset, &line, error)) > 0) {
+        /*@ loop invariant 0 <= field <= OUTCOME_FIELD_COUNT;
+            loop assigns field, outcome, seen;
+            loop variant OUTCOME_FIELD_COUNT - field; */
         for (enum outcome_field field = 0; field < OUTCOME_FIELD_COUNT; field++) {
-            if (slice_equals(line.key, slice_of(outcome_keys[field].key)) &&
+            if (slice_equals(line.key, SLICE_IN(outcome_keys[field].key)) &&
                 line.value <= (uint64_t)outcome_keys[field].most) {
                 outcome.values[field] = (int64_t)line.value;
                 seen |= BIT(field);
@@ -84,6 +97,9 @@ int wait_outcome_parse(struct slice input, struct wait_outcome *out, struct pars
     if (result < 0)
         return result;
     struct cursor end = cursor_at(input, offset);
+    /*@ loop invariant 0 <= field <= OUTCOME_FIELD_COUNT;
+        loop assigns field;
+        loop variant OUTCOME_FIELD_COUNT - field; */
     for (enum outcome_field field = 0; field < OUTCOME_FIELD_COUNT; field++)
         if (!(seen & BIT(field)))
             return cursor_fail(&end, outcome_keys[field].key, error);

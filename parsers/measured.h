@@ -13,6 +13,9 @@ struct tmpfs_use {
 };
 
 // `*offset` starts at 0.
+/*@ requires readable(input);
+    assigns *offset, *out, *error;
+    ensures \result > 0 ==> \old(*offset) < *offset <= input.size; */
 MUST_CHECK int tmpfs_use_next(struct slice input, size_t *offset, struct tmpfs_use *out,
                               struct parse_error *error);
 
@@ -23,7 +26,7 @@ enum open_file_kind {
     OPEN_FILE_KIND_COUNT
 };
 
-extern const char *const open_file_words[OPEN_FILE_KIND_COUNT];
+extern const char open_file_words[OPEN_FILE_KIND_COUNT][16];
 
 struct open_file {
     enum open_file_kind kind;
@@ -32,6 +35,8 @@ struct open_file {
     uint64_t inode;
 };
 
+/*@ requires readable(input);
+    assigns *out, *error; */
 MUST_CHECK int open_file_parse(struct slice input, struct open_file *out,
                                struct parse_error *error);
 
@@ -47,7 +52,7 @@ enum outcome_field {
 };
 
 struct outcome_key {
-    const char *key;
+    char key[32];
     int64_t most;
 };
 
@@ -57,5 +62,7 @@ struct wait_outcome {
     int64_t values[OUTCOME_FIELD_COUNT];
 };
 
+/*@ requires readable(input);
+    assigns *out, *error; */
 MUST_CHECK int wait_outcome_parse(struct slice input, struct wait_outcome *out,
                                   struct parse_error *error);

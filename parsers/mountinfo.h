@@ -16,10 +16,18 @@ struct mount_line {
 };
 
 // `*offset` starts at 0.
+/*@ requires readable(input);
+    assigns *offset, *out, *error;
+    ensures \result > 0 ==> \old(*offset) < *offset <= input.size && readable(out->options); */
 MUST_CHECK int mountinfo_next(struct slice input, size_t *offset, struct mount_line *out,
                               struct parse_error *error);
 
+/*@ requires readable(mount->options) && readable(option);
+    assigns \nothing; */
 bool mount_has_option(const struct mount_line *mount, struct slice option);
 
 // Undoes the escapes. `path` has room for `escaped.size` bytes; gives how many it now holds.
+/*@ requires readable(escaped) && \valid(path + (0 .. escaped.size - 1));
+    assigns path[0 .. escaped.size - 1];
+    ensures \result <= escaped.size; */
 size_t mount_path_unescape(struct slice escaped, char *path);

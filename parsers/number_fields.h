@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #define NUMBER_FIELDS_MOST 16
+#define NUMBER_KEY_BYTES 32
 
 struct number_fields {
     uint32_t present; // a bit for each field

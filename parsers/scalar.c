@@ -6,8 +6,11 @@
 #define OOM_SCORE_ADJ_MAX 1000
 #define MAX_CHOSEN_COMM_BYTES 16 // the longest name that a process can give itself, and a newline
 
-static int read_integer(struct slice input, const char *field, int64_t least, int64_t most,
-                        int64_t *out, struct parse_error *error)
+/*@ requires readable(input);
+    assigns *out, *error;
+    ensures \result == 0 ==> \initialized(out); */
+static int read_scalar(struct slice input, const char *field, int64_t least, int64_t most,
+                       int64_t *out, struct parse_error *error)
 {
     struct cursor c = cursor_text(input, 0);
     int64_t value;
@@ -20,13 +23,13 @@ static int read_integer(struct slice input, const char *field, int64_t least, in
 
 int oom_score_adj_parse(struct slice input, int64_t *out, struct parse_error *error)
 {
-    return read_integer(input, "oom_score_adj", -OOM_SCORE_ADJ_MAX, OOM_SCORE_ADJ_MAX, out, error);
+    return read_scalar(input, "oom_score_adj", -OOM_SCORE_ADJ_MAX, OOM_SCORE_ADJ_MAX, out, error);
 }
 
 // Before Linux 2.6.36 the score had no upper bound.
 int oom_score_parse(struct slice input, int64_t *out, struct parse_error *error)
 {
-    return read_integer(input, "oom_score", 0, INT64_MAX, out, error);
+    return read_scalar(input, "oom_score", 0, INT64_MAX, out, error);
 }
 
 int uptime_parse(struct slice input, uint64_t *uptime_ns, struct parse_error *error)
@@ -46,7 +49,7 @@ int uptime_parse(struct slice input, uint64_t *uptime_ns, struct parse_error *er
 int comm_parse(struct slice input, struct slice *name, struct parse_error *error)
 {
     struct cursor c = cursor_of(input);
-    if (cursor_at_end(&c) || (input.size > MAX_CHOSEN_COMM_BYTES && is_error_text(input)))
+    if (cursor_at_end(&c) || (cursor_left(&c) > MAX_CHOSEN_COMM_BYTES && is_error_text(input)))
         return cursor_fail(&c, "name", error);
     if (cursor_last_char(&c, '\n') && cursor_last_char(&c, '\r'))
         cursor_last_char(&c, '\r');

@@ -21,15 +21,24 @@ const struct smaps_field_info smaps_fields[SMAPS_FIELD_COUNT] = {
     [SMAPS_LAZY_FREE] = {"LazyFree", "lazy_free_kb"},
 };
 
+/*@ requires sound(line);
+    assigns \nothing; */
 static bool is_header(struct cursor line)
 {
     uint64_t start;
     return cursor_hex(&line, &start) && cursor_char(&line, '-');
 }
 
+/*@ requires sound(*line) && \valid(permissions + (0 .. 4));
+    assigns line->at, permissions[0 .. 4];
+    ensures advanced(\old(*line), *line); */
 static bool read_permissions(struct cursor *line, char permissions[5])
 {
-    static const char *const allowed[4] = {"r-", "w-", "x-", "ps"};
+    static const char allowed[4][3] = {"r-", "w-", "x-", "ps"};
+    /*@ loop invariant 0 <= i <= 4;
+        loop invariant advanced(\at(*line, Pre), *line);
+        loop assigns i, line->at, permissions[0 .. 4];
+        loop variant 4 - i; */
     for (size_t i = 0; i < COUNT_OF(allowed); i++) {
         permissions[i] = allowed[i][cursor_peek(line) != allowed[i][0]];
         if (!cursor_char(line, permissions[i]))
@@ -40,6 +49,9 @@ static bool read_permissions(struct cursor *line, char permissions[5])
 }
 
 // Leaves `line` at the path.
+/*@ requires sound(*line);
+    assigns line->at, *mapping, *error;
+    ensures advanced(\old(*line), *line); */
 static int read_header(struct cursor *line, struct smaps_mapping *mapping,
                        struct parse_error *error)
 {
@@ -62,25 +74,36 @@ static int read_header(struct cursor *line, struct smaps_mapping *mapping,
 }
 
 // The next line shows how lines end, and so which carriage returns are the path's own.
+/*@ requires sound(path) && sound(after) && path.data == after.data && path.end <= after.at;
+    assigns \nothing; */
 static struct slice whole_path(struct cursor path, struct cursor after)
 {
     size_t next_line_at = after.at;
     struct cursor next;
-    if (!cursor_at_end(&path) && cursor_whole_line(&after, &next))
-        path.end = MAX(path.end, next_line_at - (after.at - next.end));
+    if (!cursor_at_end(&path) && cursor_whole_line(&after, &next) &&
+        after.at - next.end < next_line_at - path.end)
+        path.end = next_line_at - (after.at - next.end);
     return cursor_rest(&path);
 }
 
 // A mapping ends in VmFlags, or on old kernels in a size.
+/*@ requires sound(line);
+    assigns \nothing; */
 static bool may_be_last(struct cursor line)
 {
     return slice_ends_with(cursor_rest(&line), SLICE("kB")) ||
            cursor_literal(&line, SLICE("VmFlags:"));
 }
 
+/*@ requires sound(line);
+    assigns *usage, *error; */
 static int read_usage(struct cursor line, struct smaps_usage *usage, struct parse_error *error)
 {
 #pragma GCC unroll 16
+    /*@ loop invariant 0 <= field <= SMAPS_FIELD_COUNT;
+        loop invariant sound(line);
+        loop assigns field, line.at;
+        loop variant SMAPS_FIELD_COUNT - field; */
     for (unsigned field = 0; field < SMAPS_FIELD_COUNT; field++) {
         if (!cursor_key(&line, smaps_fields[field].key, sizeof smaps_fields[field].key))
             continue;
@@ -113,6 +136,10 @@ int smaps_next(struct slice input, size_t *offset, struct smaps_mapping *out,
     mapping.path = whole_path(line, c);
 
     size_t end = c.at;
+    /*@ loop invariant sound(c);
+        loop invariant *offset < end <= c.at;
+        loop assigns c.at, line, end, mapping.usage, *error;
+        loop variant c.end - c.at; */
     for (; cursor_filled_line(&c, &line) && !is_header(line); end = c.at) {
         if (read_usage(line, &mapping.usage, error) < 0)
             return -EINVAL;
@@ -131,8 +158,14 @@ int smaps_total(struct slice input, struct smaps_usage *out, struct parse_error 
     size_t offset = 0;
     uint32_t overflowed = 0;
     int result;
+    /*@ loop invariant offset <= input.size;
+        loop assigns offset, mapping, *error, result, total, overflowed;
+        loop variant input.size - offset; */
     while ((result = smaps_next(input, &offset, &mapping, error)) > 0) {
         total.present |= mapping.usage.present;
+        /*@ loop invariant 0 <= i <= SMAPS_FIELD_COUNT;
+            loop assigns i, total, overflowed;
+            loop variant SMAPS_FIELD_COUNT - i; */
         for (size_t i = 0; i < SMAPS_FIELD_COUNT; i++) {
             if (!__builtin_add_overflow(total.kb[i], mapping.usage.kb[i], &total.kb[i]))
                 continue;

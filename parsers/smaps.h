@@ -49,8 +49,13 @@ struct smaps_mapping {
 };
 
 // Reads the mapping at `*offset`, which starts at 0, and moves past it.
+/*@ requires readable(input);
+    assigns *offset, *out, *error;
+    ensures \result > 0 ==> \old(*offset) < *offset <= input.size; */
 MUST_CHECK int smaps_next(struct slice input, size_t *offset, struct smaps_mapping *out,
                           struct parse_error *error);
 
 // Sums every mapping. Nothing is present if the file is empty.
+/*@ requires readable(input);
+    assigns *out, *error; */
 MUST_CHECK int smaps_total(struct slice input, struct smaps_usage *out, struct parse_error *error);

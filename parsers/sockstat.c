@@ -3,8 +3,14 @@
 #include "parsers/cursor.h"
 
 // "inuse 4 orphan 0 tw 0 alloc 6 mem 1". The count is kept for each CPU, and can dip below zero.
+/*@ requires sound(*line);
+    assigns line->at, *pages;
+    ensures sound(*line); */
 static bool read_pages(struct cursor *line, int64_t *pages)
 {
+    /*@ loop invariant sound(*line);
+        loop assigns line->at, key, *pages;
+        loop variant line->end - line->at; */
     for (struct slice key; cursor_blanks(line) && cursor_word(line, &key);) {
         if (!cursor_blanks(line) || !cursor_signed(line, INT64_MIN, INT64_MAX, pages))
             return false;
@@ -20,6 +26,9 @@ int sockstat_parse(struct slice input, uint64_t *pages, struct parse_error *erro
     int64_t tcp = 0;
     int64_t udp = 0;
     bool has_tcp = false;
+    /*@ loop invariant sound(c);
+        loop assigns c.at, line, tcp, udp, has_tcp;
+        loop variant c.end - c.at; */
     for (struct cursor line; cursor_whole_line(&c, &line);) {
         bool is_tcp = cursor_literal(&line, SLICE("TCP:"));
         if (is_tcp && !read_pages(&line, &tcp))

@@ -13,4 +13,7 @@ struct proc_statm {
     uint64_t data_pages;
 };
 
+/*@ requires readable(input);
+    assigns *out, *error;
+    ensures \result == 0 ==> \initialized(out); */
 MUST_CHECK int statm_parse(struct slice input, struct proc_statm *out, struct parse_error *error);

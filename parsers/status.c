@@ -146,7 +146,7 @@ static bool has_all(const struct proc_status *status, uint32_t fields)
 
 // The file may have been cut. A unit shows that its number was not, and Threads that no line of
 // ours is missing.
-/*@ requires sound(line) && row <= KEY_COUNT;
+/*@ requires sound(line) && row <= KEY_COUNT && \valid(status);
     assigns \nothing; */
 static bool may_end_with(struct cursor line, unsigned row, const struct proc_status *status)
 {

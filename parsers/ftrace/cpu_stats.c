@@ -12,6 +12,8 @@ const struct cpu_stat_info cpu_stat_table[CPU_STAT_COUNT] = {
 };
 
 // A time with no point is in the units of a clock that does not count nanoseconds.
+/*@ requires sound(text);
+    assigns *value; */
 static bool parse_value(struct cursor text, bool is_time, uint64_t *value)
 {
     cursor_blanks(&text);
@@ -25,9 +27,16 @@ int cpu_stats_parse(struct slice input, struct cpu_stats *out, struct parse_erro
 {
     struct cpu_stats stats = {0};
     struct cursor text = cursor_text(input, 0);
+    /*@ loop invariant sound(text);
+        loop assigns text.at, line, stats;
+        loop variant text.end - text.at; */
     for (struct cursor line; cursor_line(&text, &line);) {
+        /*@ loop invariant 0 <= i <= CPU_STAT_COUNT;
+            loop invariant sound(line);
+            loop assigns i, line.at, stats;
+            loop variant CPU_STAT_COUNT - i; */
         for (size_t i = 0; i < CPU_STAT_COUNT; i++) {
-            if (!cursor_literal(&line, slice_of(cpu_stat_table[i].key)))
+            if (!cursor_literal(&line, SLICE_IN(cpu_stat_table[i].key)))
                 continue;
             if (!parse_value(line, cpu_stat_table[i].is_time, &stats.values[i]))
                 return cursor_fail(&line, cpu_stat_table[i].name, error);

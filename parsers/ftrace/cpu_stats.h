@@ -16,7 +16,7 @@ enum cpu_stat {
 };
 
 struct cpu_stat_info {
-    const char *key; // in the file
+    char key[32]; // in the file
     const char *name;
     bool is_time;
 };
@@ -28,5 +28,7 @@ struct cpu_stats {
     uint64_t values[CPU_STAT_COUNT];
 };
 
+/*@ requires readable(input);
+    assigns *out, *error; */
 MUST_CHECK int cpu_stats_parse(struct slice input, struct cpu_stats *out,
                                struct parse_error *error);

@@ -96,9 +96,19 @@ struct event {
     size_t value_count;
 };
 
+/*@ predicate searchable(struct event e) =
+        \valid_read(e.values + (0 .. e.value_count - 1)) &&
+        \forall integer i; 0 <= i < e.value_count ==> readable(e.values[i].name); */
+
 // NULL if the event lacks the field.
+/*@ requires searchable(*event) && readable(name);
+    assigns \nothing;
+    ensures \result == \null || \valid_read(\result); */
 static inline const struct event_value *event_find(const struct event *event, struct slice name)
 {
+    /*@ loop invariant 0 <= i <= event->value_count;
+        loop assigns i;
+        loop variant event->value_count - i; */
     for (size_t i = 0; i < event->value_count; i++)
         if (slice_equals(event->values[i].name, name))
             return &event->values[i];
@@ -106,6 +116,8 @@ static inline const struct event_value *event_find(const struct event *event, st
 }
 
 // 0 if the event lacks the field.
+/*@ requires searchable(*event) && readable(name);
+    assigns \nothing; */
 static inline int64_t event_number(const struct event *event, struct slice name)
 {
     const struct event_value *value = event_find(event, name);
@@ -113,6 +125,8 @@ static inline int64_t event_number(const struct event *event, struct slice name)
 }
 
 // Empty if the event lacks the field.
+/*@ requires searchable(*event) && readable(name);
+    assigns \nothing; */
 static inline struct slice event_text(const struct event *event, struct slice name)
 {
     const struct event_value *value = event_find(event, name);
@@ -120,6 +134,8 @@ static inline struct slice event_text(const struct event *event, struct slice na
 }
 
 // The task that an event is about: its pid field, else the running thread. 0 if that is no tid.
+/*@ requires searchable(*event);
+    assigns \nothing; */
 static inline int32_t event_subject(const struct event *event)
 {
     const struct event_value *pid = event_find(event, SLICE("pid"));
@@ -129,6 +145,8 @@ static inline int32_t event_subject(const struct event *event)
 }
 
 // Whether an rss_stat event is about an address space other than the running thread's.
+/*@ requires searchable(*event);
+    assigns \nothing; */
 static inline bool event_is_for_other_mm(const struct event *event)
 {
     const struct event_value *curr = event_find(event, SLICE("curr"));

@@ -3,12 +3,19 @@
 
 #include "base/slice.h"
 
+/*@ predicate valid_width(integer width) = width == 1 || width == 2 || width == 4 || width == 8; */
+
+/*@ assigns \nothing;
+    ensures \result != 0 <==> valid_width(width); */
 static inline bool integer_width_is_valid(size_t width)
 {
     return width == 1 || width == 2 || width == 4 || width == 8;
 }
 
 // False unless all of it is inside `bytes`. The width is a valid one.
+/*@ requires readable(bytes) && valid_width(width);
+    assigns *out;
+    ensures \result != 0 <==> offset + width <= bytes.size; */
 static inline bool integer_at(struct slice bytes, size_t offset, size_t width, bool big_endian,
                               uint64_t *out)
 {
@@ -34,6 +41,8 @@ static inline bool integer_at(struct slice bytes, size_t offset, size_t width, b
     return true;
 }
 
+/*@ requires valid_width(width);
+    assigns \nothing; */
 static inline uint64_t integer_sign_extend(uint64_t value, size_t width)
 {
     uint64_t sign = 1ULL << (8 * width - 1);

@@ -12,11 +12,16 @@ static const struct {
     {'F', 1, true},  {'G', 2, true},  {'H', 1, true},  {'H', 2, true},
 };
 
+/*@ requires sound(*text);
+    assigns text->at; */
 static bool ends_part(struct cursor *text)
 {
     return cursor_at_end(text) || cursor_char(text, '|');
 }
 
+/*@ requires sound(*text);
+    assigns text->at;
+    ensures sound(*text); */
 static bool take_name(struct cursor *text)
 {
     struct cursor name = *text;
@@ -25,6 +30,8 @@ static bool take_name(struct cursor *text)
     return !cursor_at_end(&name);
 }
 
+/*@ requires sound(text) && form < sizeof(forms) / sizeof(forms[0]);
+    assigns \nothing; */
 static bool has_form(struct cursor text, size_t form)
 {
     uint64_t pid;
@@ -32,6 +39,10 @@ static bool has_form(struct cursor text, size_t form)
     if (!cursor_char(&text, forms[form].phase) || !cursor_char(&text, '|') ||
         !cursor_unsigned(&text, INT32_MAX, &pid) || !cursor_char(&text, '|'))
         return false;
+    /*@ loop invariant 0 <= i <= forms[form].names;
+        loop invariant sound(text);
+        loop assigns i, text.at;
+        loop variant forms[form].names - i; */
     for (unsigned i = 0; i < forms[form].names; i++)
         if (!take_name(&text))
             return false;
@@ -42,6 +53,9 @@ static bool has_form(struct cursor text, size_t form)
 bool marker_is_atrace(struct slice text)
 {
     struct cursor marker = cursor_of(text);
+    /*@ loop invariant 0 <= form;
+        loop assigns form;
+        loop variant sizeof(forms) / sizeof(forms[0]) - form; */
     for (size_t form = 0; form < COUNT_OF(forms); form++)
         if (has_form(marker, form))
             return true;

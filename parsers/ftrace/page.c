@@ -1,7 +1,5 @@
 #include "parsers/ftrace/page.h"
 
-#include "parsers/ftrace/integer.h"
-
 // Some kernels sign-extend the flags into the upper half of a 64-bit commit field.
 #define COMMIT_FOLLOWS_LOSS BIT(31)
 #define COMMIT_HAS_LOST_COUNT BIT(30)
@@ -50,6 +48,9 @@ int page_open(struct slice bytes, const struct page_layout *layout, struct page 
     return 0;
 }
 
+/*@ requires \valid(page) && sound(page->records);
+    assigns page->records.at, *word;
+    ensures stepped(\old(page->records), page->records, \result); */
 static inline bool take_word(struct page *page, uint64_t *word)
 {
     struct cursor *records = &page->records;
@@ -60,6 +61,10 @@ static inline bool take_word(struct page *page, uint64_t *word)
     return true;
 }
 
+/*@ requires sound(*records);
+    assigns records->at, *bytes;
+    ensures advanced(\old(*records), *records);
+    ensures \result ==> readable(*bytes); */
 static inline bool take_bytes(struct cursor *records, uint64_t size, struct slice *bytes)
 {
     if (size > cursor_left(records))
@@ -70,6 +75,10 @@ static inline bool take_bytes(struct cursor *records, uint64_t size, struct slic
 }
 
 // A length word counts itself.
+/*@ requires \valid(page) && sound(page->records);
+    assigns page->records.at, *bytes;
+    ensures advanced(\old(page->records), page->records);
+    ensures \result ==> readable(*bytes); */
 static bool take_long_record(struct page *page, struct slice *bytes)
 {
     uint64_t length;
@@ -77,6 +86,9 @@ static bool take_long_record(struct page *page, struct slice *bytes)
            take_bytes(&page->records, (length - 1) / WORD_BYTES * WORD_BYTES, bytes);
 }
 
+/*@ requires \valid(page) && sound(page->records);
+    assigns page->records.at, page->ts_ns;
+    ensures advanced(\old(page->records), page->records); */
 static bool pass_control_record(struct page *page, uint64_t type, uint64_t delta)
 {
     if (type == TYPE_PADDING && delta == 0)
@@ -98,6 +110,10 @@ static bool pass_control_record(struct page *page, uint64_t type, uint64_t delta
 
 int page_next(struct page *page, struct page_record *out, struct parse_error *error)
 {
+    /*@ loop invariant sound(page->records);
+        loop invariant \at(page->records.at, Pre) <= page->records.at;
+        loop assigns page->records.at, page->ts_ns;
+        loop variant page->records.end - page->records.at; */
     while (!cursor_at_end(&page->records)) {
         uint64_t header;
         if (!take_word(page, &header))
@@ -123,11 +139,16 @@ int page_next(struct page *page, struct page_record *out, struct parse_error *er
 }
 
 // In the wrong order a commit field is too large, or reads as 0.
+/*@ requires readable(pages) && valid_width(layout.word_bytes);
+    assigns \nothing; */
 static size_t count_plausible_pages(struct slice pages, struct page_layout layout, bool big_endian)
 {
     size_t count = 0;
     struct cursor stream = cursor_of(pages);
     layout.big_endian = big_endian;
+    /*@ loop invariant sound(stream);
+        loop assigns stream.at, bytes, count;
+        loop variant stream.end - stream.at; */
     for (struct slice bytes; page_take(&stream, &layout, &bytes);) {
         struct page page;
         struct parse_error error;

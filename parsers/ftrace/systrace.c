@@ -6,12 +6,17 @@
 #define MAX_LINES_BEFORE_TRACE 8
 #define ZLIB_FIRST_BYTE 0x78
 
+/*@ requires sound(line) && readable(text);
+    assigns \nothing; */
 static bool line_is(struct cursor line, struct slice text)
 {
     cursor_blanks(&line);
     return cursor_literal(&line, text) && cursor_only_space(&line);
 }
 
+/*@ requires sound(*line) && readable(ending);
+    assigns line->end;
+    ensures sound(*line); */
 static bool take_ending(struct cursor *line, struct slice ending)
 {
     if (!slice_ends_with(cursor_rest(line), ending))
@@ -20,6 +25,8 @@ static bool take_ending(struct cursor *line, struct slice ending)
     return true;
 }
 
+/*@ requires sound(line);
+    assigns *page; */
 static void look_for_part(struct systrace_page *page, struct cursor line)
 {
     page->is_script = line_is(line, SLICE("var linuxPerfData = \"\\"));
@@ -30,6 +37,8 @@ static void look_for_part(struct systrace_page *page, struct cursor line)
         line_is(line, SLICE("<script id=\"viewer-data\" type=\"text/plain\">"));
 }
 
+/*@ requires sound(line);
+    assigns \nothing; */
 static enum systrace_part part_begun_by(struct cursor line)
 {
     struct text_header header;
@@ -42,6 +51,9 @@ static enum systrace_part part_begun_by(struct cursor line)
 }
 
 // Gives whether the string ends here.
+/*@ requires sound(*line);
+    assigns line->end;
+    ensures sound(*line); */
 static bool trim_script_line(struct cursor *line)
 {
     if (take_ending(line, SLICE("\\n\\")))
@@ -52,6 +64,8 @@ static bool trim_script_line(struct cursor *line)
 }
 
 // The old page ends its trace with an event of its own at time 0.
+/*@ requires sound(line);
+    assigns \nothing; */
 static bool is_made_up(struct cursor line)
 {
     cursor_blanks(&line);
@@ -67,6 +81,9 @@ enum systrace_part systrace_page_line(struct systrace_page *page, struct cursor 
     bool is_last = page->is_script && trim_script_line(line);
     if (!is_last && take_ending(line, SLICE("</script>"))) {
         is_last = true;
+        /*@ loop invariant sound(*line);
+            loop assigns line->end;
+            loop variant line->end; */
         while (cursor_last_char(line, ' '))
             continue;
     }
@@ -78,6 +95,9 @@ enum systrace_part systrace_page_line(struct systrace_page *page, struct cursor 
     return part;
 }
 
+/*@ requires sound(*line);
+    assigns line->at, *id;
+    ensures sound(*line); */
 static bool take_id(struct cursor *line, int32_t *id)
 {
     uint64_t number;
@@ -102,6 +122,9 @@ bool systrace_thread_parse(struct cursor line, bool *in_threads, struct systrace
     if (!*in_threads || !take_id(&line, &thread.pid) || !take_id(&line, &thread.tid) ||
         !cursor_blanks(&line))
         return false;
+    /*@ loop invariant sound(line);
+        loop assigns line.end;
+        loop variant line.end; */
     while (cursor_last_char(&line, ' '))
         continue;
     thread.name = cursor_rest(&line);
@@ -113,8 +136,16 @@ bool atrace_packed_parse(struct cursor *c, size_t *carriage_returns)
 {
     struct cursor rest = *c;
     struct cursor line;
+    /*@ loop invariant 0 <= i <= MAX_LINES_BEFORE_TRACE;
+        loop invariant sound(rest);
+        loop assigns i, rest.at, line;
+        loop variant MAX_LINES_BEFORE_TRACE - i; */
     for (int i = 0; i < MAX_LINES_BEFORE_TRACE && cursor_until(&rest, '\n', &line); i++) {
         size_t count = 0;
+        /*@ loop invariant 0 <= count <= MAX_CARRIAGE_RETURNS;
+            loop invariant sound(line);
+            loop assigns count, line.end;
+            loop variant MAX_CARRIAGE_RETURNS - count; */
         while (count < MAX_CARRIAGE_RETURNS && cursor_last_char(&line, '\r'))
             count++;
         if (!slice_ends_with(cursor_rest(&line), SLICE("TRACE:")))

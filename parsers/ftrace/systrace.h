@@ -21,6 +21,9 @@ struct systrace_page {
 
 // Takes a line of the page without its end. Gives the part that it belongs to, and trims `line` to
 // what is that part's.
+/*@ requires sound(*line);
+    assigns *page, line->end;
+    ensures sound(*line); */
 enum systrace_part systrace_page_line(struct systrace_page *page, struct cursor *line);
 
 struct systrace_thread {
@@ -30,7 +33,12 @@ struct systrace_thread {
 };
 
 // Takes a line of a PROCESS DUMP, and is true for a thread's. `in_threads` starts false.
+/*@ requires sound(line);
+    assigns *in_threads, *out; */
 bool systrace_thread_parse(struct cursor line, bool *in_threads, struct systrace_thread *out);
 
 // Moves to the zlib stream of `atrace -z`. An old adb put `carriage_returns` before each LF in it.
+/*@ requires sound(*c);
+    assigns *c, *carriage_returns;
+    ensures sound(*c); */
 bool atrace_packed_parse(struct cursor *c, size_t *carriage_returns);

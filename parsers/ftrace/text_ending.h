@@ -10,4 +10,6 @@ enum text_ending {
 };
 
 // `text` is the end of a trace, with some lines before the last if there are any.
+/*@ requires readable(text);
+    assigns \nothing; */
 enum text_ending text_ending_judge(struct slice text);

@@ -9,12 +9,18 @@
 #define MARKER SLICE("tracing_mark_write")
 
 // "(  611)" or "(-----)", if there is either.
+/*@ requires sound(*c);
+    assigns c->at, *tgid;
+    ensures sound(*c); */
 static bool take_tgid(struct cursor *c, int32_t *tgid)
 {
     uint64_t number = 0;
     if (cursor_char(c, '(')) {
         cursor_blanks(c);
         if (!cursor_unsigned(c, INT32_MAX, &number))
+            /*@ loop invariant sound(*c);
+                loop assigns c->at;
+                loop variant c->end - c->at; */
             while (cursor_char(c, '-'))
                 continue;
         if (!cursor_char(c, ')'))
@@ -26,6 +32,9 @@ static bool take_tgid(struct cursor *c, int32_t *tgid)
 }
 
 // A clock that does not count time prints a bare number, the same that its pages hold.
+/*@ requires sound(*c);
+    assigns *c, *ns;
+    ensures sound(*c); */
 static bool take_time(struct cursor *c, uint64_t *ns)
 {
     struct cursor ticks = *c;
@@ -41,6 +50,10 @@ static bool take_time(struct cursor *c, uint64_t *ns)
 
 // A marker is named for the function that wrote it, to which a compiler may have added a suffix
 // such as .llvm.123 or .cfi.
+/*@ requires sound(*c);
+    assigns *c, *name;
+    ensures sound(*c);
+    ensures \result ==> readable(*name); */
 static bool take_marker_name(struct cursor *c, struct slice *name)
 {
     struct cursor after = *c;
@@ -55,12 +68,17 @@ static bool take_marker_name(struct cursor *c, struct slice *name)
 }
 
 // Whether blanks fill the columns that trace-cmd gives an event's name.
+/*@ requires sound(body);
+    assigns \nothing; */
 static bool is_padded(struct cursor body, struct slice name)
 {
     size_t start = body.at;
     return cursor_blanks(&body) && name.size + (body.at - start) >= REPORT_EVENT_COLUMNS;
 }
 
+/*@ requires sound(*c);
+    assigns *c;
+    ensures sound(*c) && readable(\result); */
 static struct slice take_event_name(struct cursor *c)
 {
     struct cursor after = *c;
@@ -75,6 +93,10 @@ static struct slice take_event_name(struct cursor *c)
     return cursor_rest(&name);
 }
 
+/*@ requires sound(*c);
+    assigns c->at, *name;
+    ensures sound(*c);
+    ensures \result ==> readable(*name); */
 static bool take_syscall_name(struct cursor *c, struct slice *name)
 {
     struct cursor after = *c;
@@ -91,6 +113,10 @@ static bool take_syscall_name(struct cursor *c, struct slice *name)
     return cursor_skip(c, word.size);
 }
 
+/*@ requires sound(*c);
+    assigns *c, *header;
+    ensures \result ==> sound(*c);
+    ensures \result ==> readable(header->event); */
 static bool parse_after_name(struct cursor *c, struct text_header *header)
 {
     uint64_t tid;
@@ -116,6 +142,8 @@ static bool parse_after_name(struct cursor *c, struct text_header *header)
 }
 
 // "<...>", or "<7952>" in systrace's output.
+/*@ requires sound(name);
+    assigns \nothing; */
 static bool is_placeholder(struct cursor name)
 {
     uint64_t tid;
@@ -125,6 +153,9 @@ static bool is_placeholder(struct cursor name)
 }
 
 // With instances or several files, trace-cmd puts "LABEL: " before the columns of the name.
+/*@ requires sound(*name);
+    assigns *name;
+    ensures sound(*name); */
 static void skip_label(struct cursor *name)
 {
     struct cursor rest = *name;
@@ -135,6 +166,10 @@ static void skip_label(struct cursor *name)
         *name = rest;
 }
 
+/*@ requires sound(*line);
+    assigns *line, *out;
+    ensures \result ==> sound(*line) && readable(out->event);
+    ensures !\result ==> *line == \old(*line); */
 static bool parse_with_name_of(size_t size, struct cursor *line, struct text_header *out)
 {
     struct cursor rest = *line;
@@ -143,6 +178,9 @@ static bool parse_with_name_of(size_t size, struct cursor *line, struct text_hea
     if (!cursor_take(&rest, size, &name) || !parse_after_name(&rest, &header))
         return false;
     skip_label(&name);
+    /*@ loop invariant sound(name);
+        loop assigns name.at;
+        loop variant name.end - name.at; */
     while (cursor_char(&name, ' '))
         continue;
     header.name = cursor_rest(&name);
@@ -165,6 +203,10 @@ bool text_header_parse(struct cursor *line, struct text_header *out)
     struct cursor start = *line;
     struct cursor before;
     start.end = start.at + MIN(cursor_left(line), MAX_NAME_BYTES);
+    /*@ loop invariant sound(start);
+        loop invariant sound(*line);
+        loop assigns start.at, before, *line, *out;
+        loop variant start.end - start.at; */
     while (cursor_until(&start, '-', &before))
         if (parse_with_name_of(before.end - line->at, line, out))
             return true;
@@ -182,6 +224,10 @@ bool text_looks_like_trace(struct slice start)
 {
     struct cursor text = cursor_text(start, 0);
     struct cursor line;
+    /*@ loop invariant 0 <= count <= MAX_LINES_SNIFFED;
+        loop invariant sound(text);
+        loop assigns count, text.at, line;
+        loop variant MAX_LINES_SNIFFED - count; */
     for (int count = 0; count < MAX_LINES_SNIFFED && cursor_line(&text, &line); count++) {
         struct text_header header;
         struct cursor nul = line;

@@ -20,13 +20,25 @@ struct text_header {
 };
 
 // Leaves `line` at the body.
+/*@ requires sound(*line);
+    assigns *line, *out;
+    ensures sound(*line);
+    ensures \result ==> readable(out->event); */
 bool text_header_parse(struct cursor *line, struct text_header *out);
 
 // The same, but only for a name that ends in the kernel's column. It may hold newlines.
+/*@ requires sound(*line);
+    assigns *line, *out;
+    ensures \result ==> sound(*line) && readable(out->event);
+    ensures !\result ==> *line == \old(*line); */
 bool text_header_parse_aligned(struct cursor *line, struct text_header *out);
 
 // "cpus=4", with which `trace-cmd report` begins.
+/*@ requires sound(line);
+    assigns \nothing; */
 bool text_is_report_heading(struct cursor line);
 
 // Whether the first few kilobytes of a file are those of a text trace.
+/*@ requires readable(start);
+    assigns \nothing; */
 bool text_looks_like_trace(struct slice start);

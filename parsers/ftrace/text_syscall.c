@@ -3,6 +3,8 @@
 #include "parsers/cursor.h"
 
 // Numbers are hexadecimal, with or without 0x.
+/*@ requires sound(text);
+    assigns \nothing; */
 static struct event_value value_of(struct slice name, struct cursor text, enum value_kind kind)
 {
     struct event_value number = {.name = name, .kind = kind};
@@ -13,6 +15,8 @@ static struct event_value value_of(struct slice name, struct cursor text, enum v
     return (struct event_value){.name = name, .text = cursor_rest(&text), .kind = VALUE_TEXT};
 }
 
+/*@ requires sound(text);
+    assigns \nothing; */
 static struct event_value argument_of(struct cursor text)
 {
     struct cursor name;
@@ -31,6 +35,10 @@ bool text_syscall_parse(struct slice body, struct event *event)
     if (cursor_literal(&text, SLICE(" -> "))) {
         event->values[count++] = value_of(SLICE("ret"), text, VALUE_SIGNED);
     } else if (cursor_char(&text, '(') && cursor_until_last(&text, ')', &list)) {
+        /*@ loop invariant sound(list);
+            loop invariant count < LIMIT_EVENT_FIELDS;
+            loop assigns list.at, one, count, event->values[0 .. LIMIT_EVENT_FIELDS - 1];
+            loop variant list.end - list.at; */
         for (struct cursor one; count < LIMIT_EVENT_FIELDS - 1 && cursor_until(&list, ',', &one);)
             event->values[count++] = argument_of(one);
         if (!cursor_at_end(&list))

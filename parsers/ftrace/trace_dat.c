@@ -4,6 +4,9 @@
 
 #define SECTION_IS_COMPRESSED 1
 
+/*@ requires sound(*c);
+    assigns c->at, *text;
+    ensures stepped(\old(*c), *c, \result); */
 static bool take_string(struct cursor *c, struct slice *text)
 {
     struct cursor before;
@@ -14,6 +17,10 @@ static bool take_string(struct cursor *c, struct slice *text)
 }
 
 // A size of `width` bytes, and as many bytes.
+/*@ requires sound(*c);
+    assigns c->at, *bytes;
+    ensures sound(*c);
+    ensures \result ==> sound(*bytes); */
 static bool take_sized(struct cursor *c, size_t width, bool big_endian, struct cursor *bytes)
 {
     uint64_t size;
@@ -43,6 +50,9 @@ int trace_dat_head_parse(struct cursor *c, struct trace_dat *out, struct parse_e
     return 0;
 }
 
+/*@ requires \valid(part) && sound(*c);
+    assigns *part, c->at, *out, *error;
+    ensures sound(*c); */
 static int next_format(struct trace_dat_part *part, struct cursor *c, struct trace_dat_file *out,
                        struct parse_error *error)
 {
@@ -54,6 +64,9 @@ static int next_format(struct trace_dat_part *part, struct cursor *c, struct tra
                                   has_groups ? &part->groups_left : &part->formats_left))
             return cursor_fail(c, "count of formats", error);
     }
+    /*@ loop invariant sound(*c);
+        loop assigns c->at, *part;
+        loop variant c->end - c->at; */
     for (; part->formats_left == 0; part->groups_left--) {
         if (part->groups_left == 0)
             return 0;
@@ -69,6 +82,10 @@ static int next_format(struct trace_dat_part *part, struct cursor *c, struct tra
     return 1;
 }
 
+/*@ requires sound(*c);
+    assigns c->at, *header_page;
+    ensures sound(*c);
+    ensures \result ==> sound(*header_page); */
 static bool take_headers(struct cursor *c, bool big_endian, struct cursor *header_page)
 {
     struct cursor header_event;
@@ -86,16 +103,16 @@ int trace_dat_part_next(struct trace_dat_part *part, struct cursor *c, struct tr
         return 0;
     part->has_begun = true;
 
-    const char *name = part->id == TRACE_DAT_HEADERS          ? "events/header_page"
-                       : part->id == TRACE_DAT_KALLSYMS       ? "kallsyms"
-                       : part->id == TRACE_DAT_PRINTK_FORMATS ? "printk_formats"
-                                                              : "saved_cmdlines";
+    struct slice name = part->id == TRACE_DAT_HEADERS          ? SLICE("events/header_page")
+                        : part->id == TRACE_DAT_KALLSYMS       ? SLICE("kallsyms")
+                        : part->id == TRACE_DAT_PRINTK_FORMATS ? SLICE("printk_formats")
+                                                               : SLICE("saved_cmdlines");
     size_t width = part->id == TRACE_DAT_SAVED_CMDLINES ? 8 : 4;
     struct cursor bytes;
     if (part->id == TRACE_DAT_HEADERS ? !take_headers(c, part->big_endian, &bytes)
                                       : !take_sized(c, width, part->big_endian, &bytes))
-        return cursor_fail(c, name, error);
-    *out = (struct trace_dat_file){false, slice_of(name), cursor_rest(&bytes)};
+        return cursor_fail(c, name.data, error);
+    *out = (struct trace_dat_file){false, name, cursor_rest(&bytes)};
     return 1;
 }
 

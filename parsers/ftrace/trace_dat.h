@@ -17,6 +17,9 @@ struct trace_dat {
 };
 
 // Of a version other than 6 and 7, only the number is read.
+/*@ requires sound(*c);
+    assigns c->at, *out, *error;
+    ensures sound(*c); */
 MUST_CHECK int trace_dat_head_parse(struct cursor *c, struct trace_dat *out,
                                     struct parse_error *error);
 
@@ -51,6 +54,9 @@ struct trace_dat_part {
 };
 
 // Gives 1 with a file, or 0 at the part's end. `part` starts with its first two members set.
+/*@ requires \valid(part) && sound(*c);
+    assigns *part, c->at, *out, *error;
+    ensures sound(*c); */
 MUST_CHECK int trace_dat_part_next(struct trace_dat_part *part, struct cursor *c,
                                    struct trace_dat_file *out, struct parse_error *error);
 
@@ -59,6 +65,9 @@ struct trace_dat_option {
     struct cursor data;
 };
 
+/*@ requires sound(*c);
+    assigns c->at, *out;
+    ensures sound(*c); */
 bool trace_dat_option_next(const struct trace_dat *dat, struct cursor *c,
                            struct trace_dat_option *out);
 
@@ -71,6 +80,9 @@ struct trace_dat_buffer {
 };
 
 // Leaves `c` at the list of CPUs.
+/*@ requires sound(*c);
+    assigns c->at, *out;
+    ensures sound(*c); */
 bool trace_dat_buffer_parse(const struct trace_dat *dat, struct cursor *c,
                             struct trace_dat_buffer *out);
 
@@ -80,9 +92,14 @@ struct trace_dat_cpu {
     uint64_t size;
 };
 
+/*@ requires sound(*c);
+    assigns c->at, *out;
+    ensures sound(*c); */
 bool trace_dat_cpu_next(const struct trace_dat *dat, struct cursor *c, struct trace_dat_cpu *out);
 
 // The number of a CPU's `stats`, from the line that trace-cmd puts before them.
+/*@ requires sound(stats);
+    assigns *cpu; */
 bool trace_dat_stats_cpu(struct cursor stats, uint64_t *cpu);
 
 struct trace_dat_section {
@@ -90,6 +107,9 @@ struct trace_dat_section {
     uint64_t size;
 };
 
+/*@ requires sound(*c);
+    assigns c->at, *out;
+    ensures sound(*c); */
 bool trace_dat_section_parse(const struct trace_dat *dat, struct cursor *c,
                              struct trace_dat_section *out);
 
@@ -99,5 +119,8 @@ struct trace_dat_chunk {
     uint64_t plain_bytes;
 };
 
+/*@ requires sound(*c);
+    assigns c->at, *out;
+    ensures sound(*c); */
 bool trace_dat_chunk_parse(const struct trace_dat *dat, struct cursor *c,
                            struct trace_dat_chunk *out);
