@@ -146,7 +146,7 @@ static int seek_sorted(struct entry_order *order, uint64_t ts_ns, struct key_pla
         result = spool_read(order->spool, file, &order->bytes);
         if (result == 0)
             result = frame_entry_parse(buffer_slice(&order->bytes), &storage, &entry);
-        if (result < 0 || entry.frame.start_ns > ts_ns)
+        if (result != 0 || entry.frame.start_ns > ts_ns)
             break;
         if (!entry.aborted && entry.frame.kind == FRAME_KEY) {
             place->frame = sorted->frame;

@@ -54,6 +54,7 @@ static int cannot_read(const struct opened_input *input, int error)
 // Gives 1, or 0 if it has been rotated away.
 static int open_file(struct opened_input *input, struct stat *status)
 {
+    input->source = (struct source){read_file, input};
     input->fd = input->path ? open(input->path, O_RDONLY | O_CLOEXEC | O_NOCTTY)
                             : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
     if (input->fd < 0 && errno == ENOENT && input->may_be_rotated)
@@ -65,7 +66,6 @@ static int open_file(struct opened_input *input, struct stat *status)
                            "%s is a terminal; name a file, or use a pipe", input->name);
     input->is_regular = S_ISREG(status->st_mode);
     input->date_s = input->is_regular ? status->st_mtime : 0;
-    input->source = (struct source){read_file, input};
     if (input->is_regular) {
         off_t base = input->path ? 0 : lseek(input->fd, 0, SEEK_CUR);
         input->base = (uint64_t)MAX(base, 0);
