@@ -52,7 +52,7 @@ struct event_field {
     const char *const *symbols; // the words that text has for 0, 1 and so on, then NULL
 };
 
-struct event_type {
+struct event_type {   // NOLINT(*.Padding): in the order in which its table reads best
     const char *name; // Perfetto's
     enum event_role role;
     const char *pattern; // of its text: see parsers/ftrace/text_body.h
