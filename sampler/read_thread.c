@@ -163,17 +163,17 @@ void read_thread_free(struct read_thread *thread)
 {
     if (!thread)
         return;
-    pthread_t id = thread->id;
     pthread_mutex_lock(&thread->lock);
     assert(!thread->is_busy || !thread->jobs);
     bool is_reading = thread->is_reading;
     thread->is_dismissed = true;
+    // With the lock, so that it cannot end meanwhile: glibc may unmap what pthread_detach reads.
+    if (is_reading)
+        pthread_detach(thread->id);
     pthread_cond_signal(&thread->changed);
     pthread_mutex_unlock(&thread->lock);
-    if (is_reading) {
-        pthread_detach(id);
-    } else {
-        pthread_join(id, NULL);
+    if (!is_reading) {
+        pthread_join(thread->id, NULL);
         destroy(thread);
     }
 }
