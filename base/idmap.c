@@ -25,6 +25,7 @@ struct idmap_shortcuts {
 
 // An AVL tree of 2^64 nodes is lower than this.
 #define MAX_HEIGHT 96
+#define PREFETCH_STEP 32
 
 // The links followed from the root towards an id, and the nearest node below that id.
 struct descent {
@@ -213,6 +214,13 @@ void *idmap_first(const struct idmap *map)
 void *idmap_next(const void *value)
 {
     return value ? value_of(node_of(value)->next) : NULL;
+}
+
+void idmap_prefetch_next(const void *value, size_t size)
+{
+    const char *next = (const char *)node_of(value)->next;
+    for (size_t at = 0; next && at < sizeof(struct idmap_node) + size; at += PREFETCH_STEP)
+        __builtin_prefetch(next + at);
 }
 
 uint64_t idmap_id(const void *value)

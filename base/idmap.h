@@ -30,6 +30,8 @@ void idmap_clear(struct idmap *map, void (*done)(void *value));
 void *idmap_first(const struct idmap *map);
 void *idmap_next(const void *value); // NULL after the last, and for NULL
 uint64_t idmap_id(const void *value);
+// Asks the CPU to fetch the next value, of `size` bytes, into its cache.
+void idmap_prefetch_next(const void *value, size_t size);
 
 // The body may remove the value it is given.
 // NOLINTBEGIN(bugprone-macro-parentheses): a type and a declared name cannot be parenthesised

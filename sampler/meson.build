@@ -5,8 +5,8 @@ subdir('tracefs')
 sampler_sources = files(
   'arguments.c', 'blocking_read.c', 'change_hints.c',
   'held.c', 'privileges.c', 'read_thread.c', 'time_use.c',
-  'descriptors.c', 'examine.c', 'gate.c', 'host.c', 'listing.c', 'machine_files.c', 'proc_root.c',
-  'sampler.c', 'scan.c', 'selection.c', 'slow_files.c', 'task.c', 'threads.c',
+  'descriptors.c', 'examine.c', 'gate.c', 'host.c', 'listing.c', 'machine_files.c', 'moves.c',
+  'proc_root.c', 'sampler.c', 'scan.c', 'selection.c', 'slow_files.c', 'task.c', 'threads.c',
 )
 
 sampler_deps = [frame_dep, libxxhash, dependency('threads')]

@@ -178,7 +178,17 @@ struct held_descriptors *sampler_held(struct sampler *sampler)
 
 void sampler_reread_cgroups(struct sampler *sampler)
 {
-    sampler->scan.rereads_cgroups = true;
+    sampler->scan.moves.are_anybodys = true;
+}
+
+bool sampler_wants_members(const struct sampler *sampler)
+{
+    return moves_want_members(&sampler->scan);
+}
+
+void sampler_see_members(struct sampler *sampler, struct slice pids)
+{
+    moves_see_members(&sampler->scan, pids);
 }
 
 const struct sampler_stats *sampler_stats(const struct sampler *sampler)
@@ -283,31 +293,20 @@ static bool needs_examining(struct scan *scan, struct task *task)
            selection_admits(scan, task) != task->selected;
 }
 
-static void reread_cgroups(struct scan *scan)
-{
-    IDMAP_FOR_EACH (struct task, task, &scan->tasks) {
-        if (!task->sent || (task->examined_in == scan->serial && task->was_identified))
-            continue;
-        struct file_id id = file_of(task, FILE_CGROUP);
-        if (scan_read(scan, id, task->stand_in, NULL, &scan->bytes) == 0)
-            scan_offer(scan, id, 0, buffer_slice(&scan->bytes), sent_as(scan, task, FILE_CGROUP));
-    }
-}
-
 int sampler_scan(struct sampler *sampler, struct frame *frame)
 {
     struct scan *scan = &sampler->scan;
     begin_frame(scan, frame);
     machine_files_take(scan, sampler->cpu_times_result, buffer_slice(&sampler->cpu_times));
     adopt_listing(scan, &sampler->listing);
-    IDMAP_FOR_EACH (struct task, task, &scan->tasks)
+    IDMAP_FOR_EACH (struct task, task, &scan->tasks) {
+        task_prefetch_after(scan, task);
         if (scan->error == 0 && needs_examining(scan, task))
             examine_or_remove(scan, task, false);
+    }
     examine_orphans(scan);
     arguments_flush(scan);
-    if (scan->rereads_cgroups)
-        reread_cgroups(scan);
-    scan->rereads_cgroups = false;
+    moves_take(scan);
     slow_files_take(scan, frame->start_ns);
     blocking_reads_note_stuck(scan);
     scan->stats.lacks_time_in_state = scan->sought_time_in_state && !scan->saw_time_in_state;

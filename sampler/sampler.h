@@ -52,6 +52,9 @@ struct held_descriptors *sampler_held(struct sampler *sampler);
 
 // Some process may have been moved: the next sample reads the cgroup of each.
 void sampler_reread_cgroups(struct sampler *sampler);
+// The cheaper way, while it is wanted: `pids` is the cgroup.procs of a cgroup that one has entered.
+bool sampler_wants_members(const struct sampler *sampler);
+void sampler_see_members(struct sampler *sampler, struct slice pids);
 
 // A sample is sampler_list, which only finds the pids, then sampler_scan, which adds to the frame's
 // notes.

@@ -40,6 +40,12 @@ struct read_queue {
     struct read_job jobs[READ_QUEUE_SIZE];
 };
 
+// Between cgroups, since the last sample.
+struct moves {
+    bool are_anybodys;
+    unsigned lists; // of members, that were seen
+};
+
 struct scan {
     const struct sampler_options *options;
     const struct manifest *manifest;
@@ -50,6 +56,7 @@ struct scan {
     int sys_fd;
     struct idmap tasks;
     struct change_hints hints;
+    struct moves moves;
 
     uint64_t serial;
     bool is_key;
@@ -74,7 +81,6 @@ struct scan {
 
     bool met_shortage;               // of memory or open files, since the last process began
     bool has_status;                 // `status` is that of the process being examined
-    bool rereads_cgroups;            // in the coming sample
     struct read_thread *read_thread; // idle; NULL until one is needed
     struct read_queue queue;
     size_t late_reads;
@@ -171,8 +177,14 @@ struct slice arguments_of(const struct task *task);
 void arguments_take_soon(struct scan *scan, struct task *task, const struct proc_stat *stat);
 void arguments_flush(struct scan *scan);
 
+// moves.c
+bool moves_want_members(const struct scan *scan);
+void moves_see_members(struct scan *scan, struct slice pids);
+void moves_take(struct scan *scan);
+
 // task.c
 struct task *task_obtain(struct scan *scan, int32_t pid);
+void task_prefetch_after(const struct scan *scan, const struct task *task);
 void task_withdraw(struct scan *scan, struct task *task); // the consumer is to forget it
 void task_reset(struct scan *scan, struct task *task);    // and so are we
 void task_drop_slow_files(struct task *task);

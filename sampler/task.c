@@ -10,16 +10,26 @@ static struct task blank_task(int32_t pid)
                          .status_fd = NOT_HELD};
 }
 
+static size_t task_size(const struct scan *scan)
+{
+    return sizeof(struct task) + scan->slot_count * sizeof(fingerprint);
+}
+
 struct task *task_obtain(struct scan *scan, int32_t pid)
 {
     size_t before = scan->tasks.count;
-    struct task *task = idmap_obtain(&scan->tasks, (uint64_t)pid,
-                                     sizeof *task + scan->slot_count * sizeof(fingerprint));
+    struct task *task = idmap_obtain(&scan->tasks, (uint64_t)pid, task_size(scan));
     if (!task)
         scan_fail(scan, -ENOMEM);
     else if (scan->tasks.count > before)
         *task = blank_task(pid);
     return task;
+}
+
+// Tasks are out of the cache by the next sample. One is fetched while the kernel reads another.
+void task_prefetch_after(const struct scan *scan, const struct task *task)
+{
+    idmap_prefetch_next(task, task_size(scan));
 }
 
 static void release_held(struct scan *scan, struct task *task)

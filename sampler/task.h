@@ -99,6 +99,7 @@ struct task {
     bool has_blocked : 1;    // the last read that could did
     bool is_incomplete : 1;  // a read failed for a passing reason, so all of it is read again
     bool was_incomplete : 1; // when the present reading began
+    bool may_have_moved : 1; // to another cgroup
     enum lineage lineage : 2;
     enum arguments_state arguments_state : 2;
     int32_t stand_in; // a live thread, once the main thread has exited

@@ -238,7 +238,7 @@ static void take_modification(struct cgroup_tree *tree, struct cgroup_node *node
     else if (strcmp(name, "cgroup.subtree_control") == 0)
         node->needs_listing = true;
     else if (strcmp(name, "cgroup.procs") == 0 || strcmp(name, "tasks") == 0)
-        tree->processes_moved = true;
+        tree->processes_moved = node->was_entered = true;
     for (enum file_kind kind = FILE_CGROUP_FOLDER; kind < FILE_KIND_COUNT; kind++)
         if (file_kinds[kind].read == READ_WHEN_RENEWED && strcmp(name, file_kinds[kind].name) == 0)
             node->settings_changed = true;
@@ -249,7 +249,7 @@ static int take_event(struct cgroup_tree *tree, const struct inotify_event *even
     if (event->mask & IN_Q_OVERFLOW) {
         IDMAP_FOR_EACH (struct cgroup_node, node, &tree->nodes)
             node->needs_listing = node->settings_changed = node->attributes_changed =
-                node->events_changed = true;
+                node->events_changed = node->was_entered = tree->processes_moved = true;
         return 0;
     }
     struct cgroup_node *node = look_up(&tree->by_watch, (uint64_t)event->wd);

@@ -22,6 +22,7 @@ struct cgroup_node {
     bool was_listed; // so a child that is found later is new
     bool is_newborn; // made since the recording began
     bool is_sent;
+    bool was_entered; // somebody wrote to its cgroup.procs; the reader clears it
 
     // What may have changed since it was last read.
     bool is_active;
@@ -48,7 +49,7 @@ struct cgroup_tree {
     struct idmap by_folder; // pointers to nodes, by a hash
     struct idmap by_watch;  // the same
     int32_t last_number;
-    bool processes_moved; // somebody wrote to a cgroup.procs; the reader clears it
+    bool processes_moved; // some node was entered; the reader clears it
     bool is_over_limit;
     struct numbers removed; // those that were sent; the reader clears it
     struct buffer scratch;

@@ -8,11 +8,14 @@
 #include "sampler/sources/tmpfs.h"
 
 #include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <unistd.h>
 
 #define FIRST_CGROUP_NAMESPACE "cgroup:[4026531835]" // the kernel gives it a fixed number
+#define MOST_MEMBERS_BYTES (256 * KIB) // of a cgroup.procs
 
 // A cgroup that reclaims at its limit signals a hundred times a second, for ever. Each waking costs
 // this much credit, which time earns; without any, cgroups wait for the next sample.
@@ -187,13 +190,31 @@ static void follow_cgroups(struct sources *sources)
     }
 }
 
+static void tell_of_members(struct sources *sources, const struct cgroup_node *node)
+{
+    struct buffer *pids = &sources->frame.bytes;
+    char path[PATH_MAX];
+    if (sampler_wants_members(sources->sampler) &&
+        snprintf(path, sizeof path, "%s/cgroup.procs", cgroup_folder_relative(node->folder.data)) <
+            PATH_MAX &&
+        file_read_at(sources->cgroups.mount.fd, path, MOST_MEMBERS_BYTES, pids) == 0)
+        sampler_see_members(sources->sampler, buffer_slice(pids));
+    else
+        sampler_reread_cgroups(sources->sampler);
+}
+
 static void update_cgroups(struct sources *sources)
 {
     struct cgroup_tree *tree = &sources->cgroups;
     source_frame_fail(&sources->frame, cgroup_tree_update(tree));
-    if (tree->processes_moved)
-        sampler_reread_cgroups(sources->sampler);
+    if (!tree->processes_moved)
+        return;
     tree->processes_moved = false;
+    IDMAP_FOR_EACH (struct cgroup_node, node, &tree->nodes) {
+        if (node->was_entered)
+            tell_of_members(sources, node);
+        node->was_entered = false;
+    }
 }
 
 static void take_cgroups(struct sources *sources)
