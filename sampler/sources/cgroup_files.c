@@ -43,16 +43,34 @@ static enum file_kind kill_counter_file(const struct cgroup_tree *tree)
     return tree->mount.is_v1 ? FILE_CGROUP_V1_OOM_CONTROL : FILE_CGROUP_EVENTS;
 }
 
-// The files that are read at every sample may be held.
+// The files that are read at every sample may be held, and so may those of a busy cgroup.
 static int *held_slot(const struct visit *visit, enum file_kind kind)
 {
-    if (!visit->tree->mount.is_live || file_kinds[kind].read != READ_EACH_SAMPLE)
+    enum file_reading when = file_kinds[kind].read;
+    bool is_always = when == READ_EACH_SAMPLE;
+    bool is_busy = when == READ_WHEN_ACTIVE && visit->node->settles_at_ns != 0;
+    if (!visit->tree->mount.is_live || !(is_always || is_busy))
         return NULL;
-    size_t slot = 0;
+    size_t slot = is_always ? 0 : CGROUP_ALWAYS_HELD;
     for (enum file_kind before = FILE_CGROUP_FOLDER; before < kind; before++)
-        slot += is_read(visit->tree, before, READ_EACH_SAMPLE);
-    assert(slot < CGROUP_MOST_HELD);
+        slot += is_read(visit->tree, before, when);
+    assert(slot < (is_always ? CGROUP_ALWAYS_HELD : CGROUP_MOST_HELD));
     return &visit->node->held[slot];
+}
+
+static void settle(struct visit *visit)
+{
+    visit->node->settles_at_ns = 0;
+    for (size_t slot = CGROUP_ALWAYS_HELD; slot < CGROUP_MOST_HELD; slot++)
+        held_release(visit->tree->held, &visit->node->held[slot]);
+}
+
+// The gates of processes save more by a descriptor, and so keep half of them.
+static bool hold(struct visit *visit, enum file_kind kind, int fd)
+{
+    struct held_descriptors *held = visit->tree->held;
+    return (file_kinds[kind].read == READ_EACH_SAMPLE || held->count < held->most / 2) &&
+           held_add(held, fd);
 }
 
 static int enter_folder(struct visit *visit)
@@ -84,8 +102,12 @@ static int read_file(struct visit *visit, enum file_kind kind)
     const struct file_kind_info *info = &file_kinds[kind];
     struct buffer *bytes = &visit->frame->bytes;
     int *held = held_slot(visit, kind);
-    if (held && *held != NOT_HELD)
-        return proc_file_read(*held, kind, bytes);
+    if (held && *held != NOT_HELD) {
+        int result = proc_file_read(*held, kind, bytes);
+        if (result != -ENODEV || info->read == READ_EACH_SAMPLE)
+            return result;
+        held_release(visit->tree->held, held); // pressure can be turned off in a cgroup that lives
+    }
     int result = enter_folder(visit);
     if (result < 0)
         return result;
@@ -98,7 +120,7 @@ static int read_file(struct visit *visit, enum file_kind kind)
 
     CLEANUP(fd_close) int fd = openat(visit->folder_fd, info->name, O_RDONLY | O_CLOEXEC);
     result = fd < 0 ? -errno : proc_file_read(fd, kind, bytes);
-    if (result == 0 && held && held_add(visit->tree->held, fd))
+    if (result == 0 && held && hold(visit, kind, fd))
         *held = fd_take(&fd);
     return result == -EOPNOTSUPP ? -ENOENT : result; // pressure, where it is turned off
 }
@@ -253,7 +275,7 @@ static void take(struct visit *visit, enum file_kind taken)
     if (was_sent && (moved || changed))
         node->settles_at_ns = frame->now_ns + STAT_LAG_NS;
     else if (is_settling)
-        node->settles_at_ns = 0;
+        settle(visit);
 }
 
 static void note_removals(struct cgroup_tree *tree, struct source_frame *frame)

@@ -134,8 +134,9 @@ static int add_node(struct cgroup_tree *tree, struct cgroup_node *parent, struct
                                  .watch = -1,
                                  .has_files = result == 0,
                                  .follows_children = is_followed,
-                                 .needs_listing = is_followed,
-                                 .held = {NOT_HELD, NOT_HELD, NOT_HELD}};
+                                 .needs_listing = is_followed};
+    for (size_t i = 0; i < CGROUP_MOST_HELD; i++)
+        node->held[i] = NOT_HELD;
     node->folder = (struct buffer){strndup(folder.data, folder.size), folder.size, folder.size};
     result = node->folder.data ? enter(&tree->by_folder, folder_key(tree, folder), node) : -ENOMEM;
     *out = node;

@@ -9,7 +9,8 @@
 #include "sampler/sources/cgroup_mount.h"
 
 #define CGROUP_KINDS (FILE_KIND_COUNT - FILE_CGROUP_FOLDER)
-#define CGROUP_MOST_HELD 3
+#define CGROUP_ALWAYS_HELD 3 // the files that are read at every sample
+#define CGROUP_MOST_HELD 8   // after them, those of a busy cgroup
 
 struct cgroup_node {
     struct buffer folder; // with a NUL after it

@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 #define FIRST_CGROUP_NAMESPACE "cgroup:[4026531835]" // the kernel gives it a fixed number
-#define MOST_MEMBERS_BYTES (256 * KIB) // of a cgroup.procs
+#define MOST_MEMBERS_BYTES (256 * KIB)               // of a cgroup.procs
 
 // A cgroup that reclaims at its limit signals a hundred times a second, for ever. Each waking costs
 // this much credit, which time earns; without any, cgroups wait for the next sample.
