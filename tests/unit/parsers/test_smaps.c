@@ -10,11 +10,12 @@ TEST(takes_each_figure_from_its_line)
             HEADER
             "[rollup]\nRss: 1 kB\nPss: 2 kB\nPss_Dirty: 99 kB\nPss_Anon: 3 kB\nPss_File: 4 kB\n"
             "Pss_Shmem: 5 kB\nSwap: 6 kB\nSwapPss: 7 kB\nPrivate_Clean: 8 kB\nPrivate_Dirty: 9 kB\n"
-            "Shared_Clean: 10 kB\nShared_Dirty: 11 kB\nLocked: 12 kB\nTHPeligible: 0\n",
+            "Shared_Clean: 10 kB\nShared_Dirty: 11 kB\nLocked: 12 kB\nTHPeligible: 0\n"
+            "Pss_Other: 98 kB\n",
             "{'smr_rss_kb':1,'smr_pss_kb':2,'smr_pss_anon_kb':3,'smr_pss_file_kb':4,"
             "'smr_pss_shmem_kb':5,'smr_swap_kb':6,'smr_swap_pss_kb':7,'smr_private_clean_kb':8,"
             "'smr_private_dirty_kb':9,'smr_shared_clean_kb':10,'smr_shared_dirty_kb':11,"
-            "'smr_locked_kb':12}"),
+            "'smr_locked_kb':12,'smr_pss_dirty_kb':99}"),
         EXAMPLE("smaps_rollup",
                 HEADER "\nPss: 4294967296 kB\nAnonymous: 1 kB\n" HEADER "\nPss: 2 kB\nRss: 3 kB",
                 "{'smr_rss_kb':3,'smr_pss_kb':4294967298}"),
