@@ -39,7 +39,9 @@ static bool take_gpu_object(struct scan *scan, struct task *task, int32_t fd,
 void descriptors_take_one(struct scan *scan, struct task *task, int32_t fd)
 {
     struct descriptor_state *descriptor =
-        idmap_obtain(&task->descriptors, (uint64_t)fd, sizeof *descriptor);
+        task_obtain_parts(task)
+            ? idmap_obtain(&task->parts->descriptors, (uint64_t)fd, sizeof *descriptor)
+            : NULL;
     if (!descriptor) {
         scan_fail(scan, -ENOMEM);
         return;
@@ -85,13 +87,15 @@ void descriptors_take(struct scan *scan, struct task *task)
         take_listed(scan, task);
     }
 
-    IDMAP_FOR_EACH (struct descriptor_state, descriptor, &task->descriptors) {
+    if (!task->parts)
+        return;
+    IDMAP_FOR_EACH (struct descriptor_state, descriptor, &task->parts->descriptors) {
         if (descriptor->taken_in == scan->serial)
             continue;
         int32_t fd = (int32_t)idmap_id(descriptor);
         scan_offer(scan, numbered_file_of(task, FILE_FD, fd), -ENOENT, SLICE(""),
                    &descriptor->link);
         close_gpu_object(scan, task, descriptor);
-        idmap_remove(&task->descriptors, descriptor);
+        idmap_remove(&task->parts->descriptors, descriptor);
     }
 }

@@ -184,6 +184,7 @@ void moves_take(struct scan *scan);
 
 // task.c
 struct task *task_obtain(struct scan *scan, int32_t pid);
+bool task_obtain_parts(struct task *task); // false when out of memory
 void task_prefetch_after(const struct scan *scan, const struct task *task);
 void task_withdraw(struct scan *scan, struct task *task); // the consumer is to forget it
 void task_reset(struct scan *scan, struct task *task);    // and so are we

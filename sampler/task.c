@@ -26,6 +26,13 @@ struct task *task_obtain(struct scan *scan, int32_t pid)
     return task;
 }
 
+bool task_obtain_parts(struct task *task)
+{
+    if (!task->parts)
+        task->parts = calloc(1, sizeof *task->parts);
+    return task->parts != NULL;
+}
+
 // Tasks are out of the cache by the next sample. One is fetched while the kernel reads another.
 void task_prefetch_after(const struct scan *scan, const struct task *task)
 {
@@ -55,8 +62,12 @@ static void drop_what_is_sent(struct scan *scan, struct task *task)
 {
     release_held(scan, task);
     task_drop_slow_files(task);
-    idmap_clear(&task->threads, NULL);
-    idmap_clear(&task->descriptors, NULL);
+    if (!task->parts)
+        return;
+    idmap_clear(&task->parts->threads, NULL);
+    idmap_clear(&task->parts->descriptors, NULL);
+    free(task->parts);
+    task->parts = NULL;
 }
 
 void task_done(struct scan *scan, struct task *task)

@@ -25,6 +25,11 @@ struct descriptor_state {
     uint64_t taken_in;
 };
 
+struct task_parts {
+    struct idmap threads;
+    struct idmap descriptors;
+};
+
 // A file that key frames repeat, since reading it again would cost or disturb the process.
 struct kept_file {
     int result;
@@ -110,8 +115,7 @@ struct task {
     struct arguments_file arguments;
     struct late_read *late_read; // NULL if there is none
 
-    struct idmap threads;
-    struct idmap descriptors;
-    struct slow_files *slow; // NULL unless they are wanted
-    fingerprint sent_as[];   // for each kind of file that this recording reads
+    struct task_parts *parts; // NULL until one is read
+    struct slow_files *slow;  // NULL unless they are wanted
+    fingerprint sent_as[];    // for each kind of file that this recording reads
 };

@@ -29,7 +29,7 @@ static void drop_thread(struct scan *scan, struct task *task, struct thread_stat
     if (!scan->is_key && (thread->stat || thread->status || thread->time_in_state))
         scan_note(scan, NOTE_GONE, numbered_file_of(task, FILE_THREAD, (int32_t)idmap_id(thread)),
                   0);
-    idmap_remove(&task->threads, thread);
+    idmap_remove(&task->parts->threads, thread);
 }
 
 static void take_time_in_state(struct scan *scan, struct task *task, int32_t tid,
@@ -45,7 +45,9 @@ static void take_time_in_state(struct scan *scan, struct task *task, int32_t tid
 // watched, and status is read when that tells of a new thread or name.
 static void take_thread(struct scan *scan, struct task *task, int32_t tid, bool with_times)
 {
-    struct thread_state *thread = idmap_obtain(&task->threads, (uint64_t)tid, sizeof *thread);
+    struct thread_state *thread =
+        task_obtain_parts(task) ? idmap_obtain(&task->parts->threads, (uint64_t)tid, sizeof *thread)
+                                : NULL;
     if (!thread) {
         scan_fail(scan, -ENOMEM);
         return;
@@ -99,9 +101,9 @@ void threads_take(struct scan *scan, struct task *task, bool cpu_moved)
         take_thread(scan, task, task->stand_in, false);
     }
     // Threads that were read on demand, or for their times, stay until we know better.
-    if (!all && !scan->is_key && (task->stand_in == 0 || wants_times))
+    if (!task->parts || (!all && !scan->is_key && (task->stand_in == 0 || wants_times)))
         return;
-    IDMAP_FOR_EACH (struct thread_state, thread, &task->threads)
+    IDMAP_FOR_EACH (struct thread_state, thread, &task->parts->threads)
         if (thread->taken_in != scan->serial)
             drop_thread(scan, task, thread);
 }
