@@ -18,7 +18,7 @@ TEST(takes_each_figure_from_its_line)
             "'smr_locked_kb':12,'smr_pss_dirty_kb':99}"),
         EXAMPLE("smaps_rollup",
                 HEADER "\nPss: 4294967296 kB\nAnonymous: 1 kB\n" HEADER "\nPss: 2 kB\nRss: 3 kB",
-                "{'smr_rss_kb':3,'smr_pss_kb':4294967298}"),
+                "{'smr_rss_kb':3,'smr_pss_kb':4294967298,'smr_anonymous_kb':1}"),
         EXAMPLE("smaps_rollup", "", "{}"),
     };
     assert_examples(examples);
