@@ -8,6 +8,7 @@ test_env = {
 
 # Each folder adds its tests: {'name': {'sources': files(...), 'needs': [dependencies]}}.
 unit_tests = {}
+program_variants = []
 foreach folder : [
   'base', 'parsers', 'ftrace', 'snapshot', 'engine', 'sampler', 'history', 'report',
   'library', 'faults',
@@ -26,6 +27,7 @@ foreach name : run_command('sh', '-c', 'cd cli && ls test_*.py', check: false).s
     fs.stem(name).substring(5), python,
     args: ['-m', 'unittest', '-v', 'cli.' + fs.stem(name)],
     workdir: meson.current_source_dir(),
-    depends: [proctape, installed_targets], env: test_env, suite: 'cli', timeout: 600,
+    depends: [proctape, program_variants, installed_targets], env: test_env, suite: 'cli',
+    timeout: 600,
   )
 endforeach

@@ -1,6 +1,7 @@
 """The kit's incidents, each staged in a guest of its own and held to its expected answer.
 
-The scripts take turns between the kernels. PROCTAPE_KERNELS="6.1 6.12" runs each on both.
+The scripts take turns between the kernels. PROCTAPE_KERNELS="6.1 6.12" runs each on both,
+and PROCTAPE_EVERY=N only every Nth.
 """
 
 import os
@@ -24,7 +25,7 @@ class Incidents(ExternalTest):
         return done.returncode, done.stdout + done.stderr + shown
 
     def assert_all_right(self, folder: Path) -> None:
-        scripts = sorted(folder.glob("*.sh"))
+        scripts = sorted(folder.glob("*.sh"))[:: int(os.environ.get("PROCTAPE_EVERY", 1))]
         self.assertTrue(scripts)
         chosen = os.environ.get("PROCTAPE_KERNELS", "").split()
         runs = [

@@ -12,19 +12,20 @@ foreach name : [
   wrap_args += '-Wl,--wrap=' + name
 endforeach
 # Linked statically, these two have their own allocations failed too. libarchive would crash.
-executable(
+program_variants += executable(
   'proctape_with_faults', 'failing_calls.c', 'fault_server.c',
   objects: program_objects, link_args: wrap_args,
   dependencies: [cc.find_library('zstd', static: true), cc.find_library('z', static: true), cli_deps],
 )
 
 # These take the place of their namesakes in the libraries.
-executable(
+program_variants += executable(
   'proctape_with_small_limits',
   '../../../engine/ftrace/tracing.c', '../../../engine/ftrace/tracker.c',
   '../../../engine/process_table.c', '../../../engine/state_files.c',
   '../../../snapshot/read/decoder.c', '../../../snapshot/read/snapshots.c',
-  '../../../archive/spool.c', '../../../sampler/sources/cgroup_tree.c', '../../../import/kill_logs.c', '../../../import/log_samples.c',
+  '../../../archive/spool.c', '../../../sampler/sources/cgroup_tree.c',
+  '../../../import/kill_logs.c', '../../../import/log_samples.c',
   '../../../import/traces/systrace_json.c',
   c_args: ['-include', meson.current_source_dir() / 'small_limits.h'],
   objects: program_objects, dependencies: cli_deps,
