@@ -6,6 +6,7 @@
 //   f  a file        s  a file that gets our checksums       d  a folder
 //   l  a symbolic link to its bytes       h  a hard link       n  no member, but the next input
 // A script that starts with "@x" also has its first frame extracted, and that folder replayed.
+#include "base/io.h"
 #include "frame/file_tree.h"
 #include "fuzz/every_output.h"
 #include "fuzz/harness.h"
@@ -14,6 +15,7 @@
 #include "snapshot/format/entries.h"
 #include "snapshot/format/fields.h"
 #include "snapshot/format/layout.h"
+#include "snapshot/read/reader.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -39,11 +41,17 @@ struct builder {
     struct buffer text;
 };
 
+static int add_input(struct inputs *inputs)
+{
+    int fd = inputs->fds[inputs->count] = memfd_create("input", 0);
+    snprintf(inputs->names[inputs->count++], sizeof inputs->names[0], "/proc/self/fd/%d", fd);
+    return fd;
+}
+
 static void begin_archive(struct builder *builder, struct inputs *inputs)
 {
     REQUIRE(archive_write_free(builder->tar) == ARCHIVE_OK);
-    int fd = inputs->fds[inputs->count] = memfd_create("input", 0);
-    snprintf(inputs->names[inputs->count++], sizeof inputs->names[0], "/proc/self/fd/%d", fd);
+    int fd = add_input(inputs);
     builder->tar = archive_write_new();
     REQUIRE(archive_write_set_format_gnutar(builder->tar) == ARCHIVE_OK);
     REQUIRE(archive_write_open_fd(builder->tar, fd) == ARCHIVE_OK);
@@ -246,6 +254,75 @@ static void check_replay(const struct inputs *inputs)
     outputs_free(all);
 }
 
+// The starts of the first and the last frame that a reader has given.
+struct span {
+    size_t frames;
+    bool first_is_key;
+    uint64_t first_ns;
+    uint64_t last_ns;
+};
+
+static int skip_manifest(void *context, const struct manifest *manifest)
+{
+    (void)context;
+    (void)manifest;
+    return 0;
+}
+
+static int skip_file(void *context, const struct file_id *id, struct slice bytes)
+{
+    (void)context;
+    (void)id;
+    (void)bytes;
+    return 0;
+}
+
+static int widen_span(void *context, const struct frame *frame)
+{
+    struct span *span = context;
+    if (span->frames++ == 0)
+        *span = (struct span){1, frame->kind == FRAME_KEY, frame->start_ns, 0};
+    span->last_ns = frame->start_ns;
+    return 0;
+}
+
+static void skip_abort(void *context)
+{
+    (void)context;
+}
+
+// After a seek to any time, reading begins at a key frame, and ends where the whole does.
+static void check_seeks(const struct inputs *inputs)
+{
+    const char *paths[MOST_INPUTS];
+    for (size_t i = 0; i < inputs->count; i++)
+        paths[i] = inputs->names[i];
+    struct input_options options = {.rereads = true};
+    struct failure failure = {0};
+    CLEANUP(inputs_close) struct inputs *opened = NULL;
+    if (inputs_open(paths, inputs->count, &options, &failure, &opened) < 0 ||
+        !inputs_reader(opened))
+        return;
+    struct reader *reader = inputs_reader(opened);
+    struct span span = {0};
+    struct frame_consumer consumer = {skip_manifest, skip_file, widen_span, skip_abort, &span};
+    if (reader_skim(reader, &consumer) < 0 || reader_seek(reader, NULL, 0) < 0)
+        return;
+    span = (struct span){0};
+    bool is_whole = inputs_play(opened, &consumer) == 0;
+    struct span whole = span;
+
+    uint64_t times[] = {whole.last_ns, whole.first_ns / 2 + whole.last_ns / 2, INT64_MAX, 0};
+    for (size_t i = 0; i < COUNT_OF(times); i++) {
+        span = (struct span){0};
+        int result = reader_seek(reader, reader_manifest(reader, 0), times[i]);
+        if (result == 0)
+            result = inputs_play(opened, &consumer);
+        REQUIRE(span.frames == 0 || span.first_is_key);
+        REQUIRE(!is_whole || (result == 0 && span.last_ns == whole.last_ns));
+    }
+}
+
 static int remove_path(const char *path, const struct stat *status, int type, struct FTW *position)
 {
     (void)status;
@@ -276,6 +353,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         extract_and_replay(inputs.names[0]);
 
     check_replay(&inputs);
+    if (inputs.count == 0)
+        REQUIRE(fd_write_all(add_input(&inputs), inputs.bytes) == 0);
+    check_seeks(&inputs);
     for (size_t i = 0; i < inputs.count; i++)
         close(inputs.fds[i]);
     return 0;
