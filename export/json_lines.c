@@ -5,6 +5,8 @@
 #include "export/ftrace_json.h"
 #include "export/subjects_json.h"
 
+#define SAME_DEATH_NS (60 * NS_PER_S)
+
 static void open_process_line(struct json *json, const char *type, const struct frame *frame,
                               const struct process *process)
 {
@@ -194,10 +196,19 @@ static int take_derived(void *context, const struct derived_counter *derived)
     return row_of_derived(writer_of(context), derived);
 }
 
+// Scripts count `kill` lines as victims, so another source's word of the same death has its own
+// type.
 static int take_kill(void *context, const struct kill *kill)
 {
-    const struct json_lines *lines = context;
-    return kill_json_write(lines->json, kill, lines->trace_level);
+    struct json_lines *lines = context;
+    struct told_kill *told = &lines->told[(uint32_t)kill->pid % TOLD_KILLS];
+    uint64_t apart_ns = MAX(kill->ts_ns, told->ts_ns) - MIN(kill->ts_ns, told->ts_ns);
+    bool is_told = lines->trace_level >= 1 && kill->pid && kill->pid == told->pid &&
+                   kill->source != told->source && apart_ns <= SAME_DEATH_NS;
+    if (!is_told)
+        *told = (struct told_kill){kill->pid, kill->source, kill->ts_ns};
+    return kill_json_write(lines->json, is_told ? "kill_evidence" : "kill", kill,
+                           lines->trace_level);
 }
 
 struct sink json_lines_sink(struct json_lines *lines)

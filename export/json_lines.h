@@ -5,9 +5,18 @@
 #include "export/json.h"
 
 // Starts zeroed but for `json`.
+#define TOLD_KILLS 1024
+
+struct told_kill {
+    int32_t pid;
+    enum kill_source source;
+    uint64_t ts_ns;
+};
+
 struct json_lines {
     struct json *json;
     uint64_t trace_level;
+    struct told_kill told[TOLD_KILLS]; // by pid
 };
 
 // The sink has no context if `json` is NULL.

@@ -74,11 +74,12 @@ static void put_evidence(struct json *json, const struct kill *kill)
     put_text(json, "reason", kill->reason);
 }
 
-int kill_json_write(struct json *json, const struct kill *kill, uint64_t trace_level)
+int kill_json_write(struct json *json, const char *type, const struct kill *kill,
+                    uint64_t trace_level)
 {
     if (trace_level == 0 && (kill->source != KILL_SOURCE_FTRACE || kill->kind == KILL_SIGNAL))
         return 0;
-    open_line(json, "kill", kill->ts_ns);
+    open_line(json, type, kill->ts_ns);
     if (kill->pid)
         json_int(json, "pid", kill->pid);
     else

@@ -60,7 +60,7 @@ class Cgroups(ExternalTest):
         return self.export(f"out/{name}.tar")
 
     def kills(self, name: str) -> list[tuple[Any, ...]]:
-        kills = of_type(self.lines(name), "kill")
+        kills = [x for x in self.lines(name) if x["type"] in ("kill", "kill_evidence")]
         logged = [x for x in kills if x["source"] == "kernel_log"]
         return [(x["pid"], x["name"], x["limit_cgroup"], x["limit_bytes"]) for x in logged]
 

@@ -134,4 +134,4 @@ class Devices(ExternalTest):
         kept = [segment for segment in segments if segment.name <= left[-1].name]
         self.assertEqual(self.export(*kept), self.export(*left))
         refusal = self.proctape("replay", *segments, "-o", "joined", status=3).stderr.decode()
-        self.assertRegex(refusal, f"group 1:.*{left[0].name}.*group 2.*boot.*{segments[-1].name}")
+        self.assertRegex(refusal, "2 different boots.*--from.*boot 1 is .*boot 2 is ")

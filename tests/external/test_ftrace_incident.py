@@ -41,7 +41,8 @@ class Incident(ExternalTest):
         samples = [x["ts_ns"] for x in of_type(lines, "sample")]
         [mark, *_] = events(lines, "mark_victim")
         self.assertTrue(AHEAD_S * 10**9 < samples[0] < mark["ts_ns"] < samples[-1])
-        kills = {(x["source"], x["name"], x["confirmed"]) for x in of_type(lines, "kill")}
+        [kill], [again] = of_type(lines, "kill"), of_type(lines, "kill_evidence")
+        kills = {(x["source"], x["name"], x["confirmed"]) for x in (kill, again)}
         self.assertEqual(kills, {(x, "leaky_shop", True) for x in ("ftrace", "kernel_log")})
         self.assertEqual(set(values(lines, None, "cgroup.limit")), {LIMIT_BYTES})
 
