@@ -198,6 +198,24 @@ static int require_safe_path(void *context, const struct standing_file *file)
     return 0;
 }
 
+static int require_standing(void *tree, const struct file_id *id, struct slice bytes)
+{
+    (void)bytes;
+    REQUIRE(file_tree_find(tree, id));
+    return 0;
+}
+
+// A window begins with what stands.
+static void check_standing_files(struct file_tree *tree)
+{
+    CLEANUP(frame_notes_done) struct frame_notes notes = {0};
+    struct frame_consumer consumer = {.file = require_standing, .context = tree};
+    REQUIRE(file_tree_visit(tree, require_safe_path, NULL) == 0);
+    file_tree_drop_streams(tree);
+    REQUIRE(file_tree_give(tree, &consumer, &notes) == 0);
+    REQUIRE(file_tree_note_unsampled(tree, &notes) == 0);
+}
+
 static void require_message(void *context, const char *message)
 {
     (void)context;
@@ -233,7 +251,7 @@ static int replay(const struct inputs *inputs, bool in_short_reads, struct outpu
                      : input_read_source(source, "input", &options, &consumer, failure);
     REQUIRE(!watcher.has_files);
     outputs_finish(outputs, result);
-    REQUIRE(file_tree_visit(&watcher.tree, require_safe_path, NULL) == 0);
+    check_standing_files(&watcher.tree);
     file_tree_done(&watcher.tree);
     return result;
 }
@@ -297,7 +315,7 @@ static void check_seeks(const struct inputs *inputs)
     const char *paths[MOST_INPUTS];
     for (size_t i = 0; i < inputs->count; i++)
         paths[i] = inputs->names[i];
-    struct input_options options = {.rereads = true};
+    struct input_options options = {.joins_unlike = true, .rereads = true};
     struct failure failure = {0};
     CLEANUP(inputs_close) struct inputs *opened = NULL;
     if (inputs_open(paths, inputs->count, &options, &failure, &opened) < 0 ||
@@ -306,7 +324,8 @@ static void check_seeks(const struct inputs *inputs)
     struct reader *reader = inputs_reader(opened);
     struct span span = {0};
     struct frame_consumer consumer = {skip_manifest, skip_file, widen_span, skip_abort, &span};
-    if (reader_skim(reader, &consumer) < 0 || reader_seek(reader, NULL, 0) < 0)
+    REQUIRE(inputs_can_reread(opened));
+    if (reader_skim(reader, &consumer) < 0 || inputs_rehearse(opened, NULL, 0, &consumer) < 0)
         return;
     span = (struct span){0};
     bool is_whole = inputs_play(opened, &consumer) == 0;
