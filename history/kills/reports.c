@@ -224,12 +224,14 @@ static int settle_concealed(struct history *history)
     return 0;
 }
 
-// The victim may have run another program since the last sample. `victim` may be NULL.
+// The victim may have run another program since it was last measured. `victim` may be NULL.
 static int follow_exec(const struct history *history, const struct kill *report,
                        struct process_history *victim)
 {
-    if (!victim || report->source != KILL_SOURCE_KERNEL_LOG || report->name.size == 0 ||
-        is_concealed(history, report) || goes_by(victim, report->name))
+    bool is_newer = report->source == KILL_SOURCE_KERNEL_LOG ||
+                    (report->source == KILL_SOURCE_FTRACE && history->span.samples == 0);
+    if (!victim || !is_newer || report->name.size == 0 || is_concealed(history, report) ||
+        goes_by(victim, report->name))
         return 0;
     victim->arguments.size = 0;
     return process_history_set_name(victim, report->name);

@@ -43,6 +43,12 @@ class Events(ProgramTest):
     def kills(self, *steps: Step, keys: str = "pid killer confirmed") -> list[list[object]]:
         return [[x.get(k) for k in keys.split()] for x in of_type(self.lines(*steps), "kill")]
 
+    def test_a_victim_has_the_name_that_it_died_with(self) -> None:
+        renames = 5, "task_rename: pid=5 oldcomm=app newcomm=later oom_score_adj=0"
+        self.lines(grows(5, 8192), renames, sends(3, 5, FROM_USER))
+        report = json.loads(self.proctape("report", "trace", "--json").stdout)
+        self.assertEqual([x["name"] for x in report["kills"]], ["later"])
+
     def test_a_mark_is_confirmed_by_its_own_threads_sigkill(self) -> None:
         self.assertEqual(self.kills(sends(3, 5, FROM_KERNEL), marks(3, 5)), [[5, "oom", True]])
         to_a_thread = forks(5, 6, "3d0f00"), sends(3, 6, FROM_KERNEL), marks(3, 6)

@@ -14,7 +14,11 @@ class KernelReportTest(ExternalTest):
                 inputs = [kernel / name for name in names]
                 with self.subTest(inputs):
                     report = json.loads(self.proctape("report", *inputs, "--json").stdout)
-                    (kill,) = report["kills"]
+                    kill, signalled = report["kills"]
+                    # The shell ends it with kill -9, after it has renamed itself.
+                    self.assertEqual(
+                        (signalled["name"], signalled["killer"]), ("ns-init", "signal")
+                    )
                     self.assertEqual((kill["name"], kill["traced"]), ("oom-victim", True))
                     self.assertAlmostEqual(kill["size_kb"], 1300, delta=500)
                     self.assertEqual(kill["holders"][0]["name"], "memory")
