@@ -205,10 +205,13 @@ static int take_kill(void *context, const struct kill *kill)
     uint64_t apart_ns = MAX(kill->ts_ns, told->ts_ns) - MIN(kill->ts_ns, told->ts_ns);
     bool is_told = lines->trace_level >= 1 && kill->pid && kill->pid == told->pid &&
                    kill->source != told->source && apart_ns <= SAME_DEATH_NS;
-    if (!is_told)
-        *told = (struct told_kill){kill->pid, kill->source, kill->ts_ns};
-    return kill_json_write(lines->json, is_told ? "kill_evidence" : "kill", kill,
-                           lines->trace_level);
+    // The recorder stores this name for a victim that it did not find in the selection.
+    bool is_stranger =
+        kill->source == KILL_SOURCE_KERNEL_LOG && slice_equals(kill->name, SLICE("?"));
+    if (is_told || is_stranger)
+        return kill_json_write(lines->json, "kill_evidence", kill, lines->trace_level);
+    *told = (struct told_kill){kill->pid, kill->source, kill->ts_ns};
+    return kill_json_write(lines->json, "kill", kill, lines->trace_level);
 }
 
 struct sink json_lines_sink(struct json_lines *lines)
