@@ -235,7 +235,7 @@ static int take_line(struct log_samples *samples, const struct sample_line *line
 static bool is_kernels_line(struct cursor text)
 {
     struct slice line = scan_trimmed(text);
-    return scan_has(text, " kernel:") ||
+    return scan_has(text, SLICE(" kernel:")) ||
            (slice_starts_with(line, SLICE("[")) && !slice_ends_with(line, SLICE("]")));
 }
 

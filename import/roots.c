@@ -165,7 +165,7 @@ static int find_boot_date(struct import *import, const struct root *root)
     struct cursor text = cursor_of(buffer_slice(&import->bytes));
     struct cursor before;
     uint64_t boot_s;
-    if (stat && result == 0 && scan_past(&text, "\nbtime ", &before) &&
+    if (stat && result == 0 && scan_past(&text, SLICE("\nbtime "), &before) &&
         cursor_unsigned(&text, LATEST_DATE_S / 2, &boot_s))
         import->boot_date_ns = boot_s * NS_PER_S;
     return result;

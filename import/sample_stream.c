@@ -133,9 +133,9 @@ static int give_name_of_smaps(struct import *import, int32_t pid, struct slice s
         return 0;
     struct cursor name = cursor_at(path, path_folder(path).size);
     struct cursor program;
-    if (scan_past(&name, " (deleted)", &program))
+    if (scan_past(&name, SLICE(" (deleted)"), &program))
         name = program;
-    if (cursor_at_end(&name) || scan_has(name, ".so") || scan_has(name, ".oat"))
+    if (cursor_at_end(&name) || scan_has(name, SLICE(".so")) || scan_has(name, SLICE(".oat")))
         return 0;
     return import_give(
         import, &(struct file_id){FILE_COMM, .pid = pid},

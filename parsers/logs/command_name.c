@@ -7,7 +7,8 @@
 // The branches of `ps f` and of top's forest view.
 static void skip_tree(struct cursor *c)
 {
-    while (scan_words(c, "\\_ ") || scan_words(c, "`- ") || scan_words(c, "| "))
+    while (scan_words(c, SLICE("\\_ ")) || scan_words(c, SLICE("`- ")) ||
+           scan_words(c, SLICE("| ")))
         continue;
 }
 

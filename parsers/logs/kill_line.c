@@ -36,8 +36,8 @@ static bool read_invoked(struct cursor lead, struct kill_line *line)
     struct cursor prefix;
     cursor_last_char(&lead, ' ');
     if (!line->log.is_record) {
-        scan_past_last(&lead, "] ", &prefix);
-        scan_past_last(&lead, ": ", &prefix);
+        scan_past_last(&lead, SLICE("] "), &prefix);
+        scan_past_last(&lead, SLICE(": "), &prefix);
         while (cursor_left(&lead) > COMM_BYTES && scan_next_word(&lead))
             continue;
     }
@@ -51,12 +51,13 @@ static bool read_asker(struct cursor lead, struct kill_line *line)
     (void)lead;
     struct cursor *rest = &line->rest;
     struct cursor name;
-    scan_past(rest, " PID: ", &name);
+    scan_past(rest, SLICE(" PID: "), &name);
     if (!scan_pid(rest, &line->pid) ||
-        !(scan_words(rest, " Comm: ") || scan_words(rest, ", comm: ")))
+        !(scan_words(rest, SLICE(" Comm: ")) || scan_words(rest, SLICE(", comm: "))))
         return false;
-    if (!scan_past(rest, " Kdump: ", &name) && !scan_past(rest, " Not tainted", &name) &&
-        !scan_past(rest, " Tainted: ", &name))
+    if (!scan_past(rest, SLICE(" Kdump: "), &name) &&
+        !scan_past(rest, SLICE(" Not tainted"), &name) &&
+        !scan_past(rest, SLICE(" Tainted: "), &name))
         return true;
     line->name = scan_trimmed(name);
     return true;
@@ -66,7 +67,7 @@ static bool read_limit_of(struct cursor lead, struct kill_line *line)
 {
     (void)lead;
     struct cursor victim;
-    if (!scan_past(&line->rest, " killed as a result of limit of ", &victim))
+    if (!scan_past(&line->rest, SLICE(" killed as a result of limit of "), &victim))
         return false;
     line->victim_cgroup = scan_trimmed(victim);
     line->cgroup = scan_trimmed(line->rest);
@@ -78,8 +79,9 @@ static bool read_stats_for(struct cursor lead, struct kill_line *line)
     (void)lead;
     struct cursor figures = line->rest;
     struct cursor path;
-    if (!scan_past(&figures, ": cache:", &path) && !scan_past(&figures, ":\\x0a", &path) &&
-        !scan_past(&figures, ":#012", &path) && !cursor_until_last(&figures, ':', &path))
+    if (!scan_past(&figures, SLICE(": cache:"), &path) &&
+        !scan_past(&figures, SLICE(":\\x0a"), &path) &&
+        !scan_past(&figures, SLICE(":#012"), &path) && !cursor_until_last(&figures, ':', &path))
         return false;
     line->cgroup = scan_trimmed(path);
     line->rest.at = path.end + 1;
@@ -92,20 +94,24 @@ static bool read_summary(struct cursor lead, struct kill_line *line)
     (void)lead;
     struct cursor rest = line->rest;
     struct cursor part;
-    if (scan_past(&rest, ",cpuset=", &part) && scan_past(&rest, ",mems_allowed=", &part))
+    if (scan_past(&rest, SLICE(",cpuset="), &part) &&
+        scan_past(&rest, SLICE(",mems_allowed="), &part))
         line->cpuset = cursor_rest(&part);
     struct cursor ahead = rest;
-    if (scan_past(&ahead, ",oom_memcg=", &part) && scan_past(&ahead, ",task_memcg=", &part))
+    if (scan_past(&ahead, SLICE(",oom_memcg="), &part) &&
+        scan_past(&ahead, SLICE(",task_memcg="), &part))
         line->cgroup = cursor_rest(&part);
     ahead = rest;
-    if (scan_past(&ahead, ",task_memcg=", &part) && scan_past_last(&ahead, ",task=", &part)) {
+    if (scan_past(&ahead, SLICE(",task_memcg="), &part) &&
+        scan_past_last(&ahead, SLICE(",task="), &part)) {
         line->victim_cgroup = cursor_rest(&part);
         rest = ahead;
-    } else if (!scan_past(&rest, ",task=", &part)) {
+    } else if (!scan_past(&rest, SLICE(",task="), &part)) {
         return true;
     }
     int32_t pid;
-    if (scan_past_last(&rest, ",pid=", &part) && scan_pid(&rest, &pid) && cursor_char(&rest, ',')) {
+    if (scan_past_last(&rest, SLICE(",pid="), &part) && scan_pid(&rest, &pid) &&
+        cursor_char(&rest, ',')) {
         line->pid = pid;
         line->name = cursor_rest(&part);
     }
@@ -121,33 +127,34 @@ static bool read_victim(struct cursor lead, struct kill_line *line)
     uint64_t uid;
     if (!scan_pid(rest, &line->pid) || line->pid == 0)
         return false;
-    if (scan_words(rest, ", UID ") && cursor_unsigned(rest, UINT32_MAX, &uid))
+    if (scan_words(rest, SLICE(", UID ")) && cursor_unsigned(rest, UINT32_MAX, &uid))
         cursor_char(rest, ',');
-    if (!scan_words(rest, " ("))
+    if (!scan_words(rest, SLICE(" (")))
         return false;
     struct cursor ahead = *rest;
-    if (scan_past(&ahead, ") total-vm:", &name) || cursor_until_last(&ahead, ')', &name)) {
+    if (scan_past(&ahead, SLICE(") total-vm:"), &name) || cursor_until_last(&ahead, ')', &name)) {
         line->name = cursor_rest(&name);
         rest->at = name.end + 1;
     } else {
         rest->at = rest->end;
     }
-    line->says_cgroup = scan_has(lead, "cgroup out of memory");
-    line->says_why = scan_has(lead, "ut of memory") || scan_has(lead, "ut of Memory") ||
-                     scan_has(lead, "No available memory");
+    line->says_cgroup = scan_has(lead, SLICE("cgroup out of memory"));
+    line->says_why = scan_has(lead, SLICE("ut of memory")) ||
+                     scan_has(lead, SLICE("ut of Memory")) ||
+                     scan_has(lead, SLICE("No available memory"));
     return true;
 }
 
 static bool read_chosen(struct cursor lead, struct kill_line *line)
 {
-    return read_victim(lead, line) && (line->says_why || scan_has(line->rest, " score "));
+    return read_victim(lead, line) && (line->says_why || scan_has(line->rest, SLICE(" score ")));
 }
 
 static bool read_group(struct cursor lead, struct kill_line *line)
 {
     (void)lead;
     struct cursor path;
-    if (!scan_past(&line->rest, " are going to be killed due to memory.oom.group", &path))
+    if (!scan_past(&line->rest, SLICE(" are going to be killed due to memory.oom.group"), &path))
         return false;
     line->victim_cgroup = cursor_rest(&path);
     return true;
@@ -159,17 +166,18 @@ static bool read_low_memory(struct cursor lead, struct kill_line *line)
     (void)lead;
     struct cursor *rest = &line->rest;
     struct cursor name;
-    if (!scan_past(rest, "' (", &name) || !scan_pid(rest, &line->pid) || !cursor_char(rest, ')'))
+    if (!scan_past(rest, SLICE("' ("), &name) || !scan_pid(rest, &line->pid) ||
+        !cursor_char(rest, ')'))
         return false;
     line->name = cursor_rest(&name);
-    if (scan_words(rest, " (tgid ") && !scan_pid(rest, &line->pid))
+    if (scan_words(rest, SLICE(" (tgid ")) && !scan_pid(rest, &line->pid))
         return false;
-    return scan_has(*rest, "adj ") || scan_has(*rest, ", uid ");
+    return scan_has(*rest, SLICE("adj ")) || scan_has(*rest, SLICE(", uid "));
 }
 
 static bool read_sigkill(struct cursor lead, struct kill_line *line)
 {
-    return read_victim(lead, line) && scan_words(&line->rest, ", adj ");
+    return read_victim(lead, line) && scan_words(&line->rest, SLICE(", adj "));
 }
 
 static bool read_killinfo(struct cursor lead, struct kill_line *line)
@@ -186,12 +194,12 @@ static bool read_sending(struct cursor lead, struct kill_line *line)
     struct cursor *rest = &line->rest;
     struct cursor name;
     if (!scan_pid(rest, &line->pid) || !cursor_until(rest, '"', &name) ||
-        !(scan_past(rest, "\": ", &name) ||
-          (scan_past(rest, "\" with signal ", &name) && scan_next_word(rest))))
+        !(scan_past(rest, SLICE("\": "), &name) ||
+          (scan_past(rest, SLICE("\" with signal "), &name) && scan_next_word(rest))))
         return false;
     cursor_last_char(&name, '\\');
     line->name = cursor_rest(&name);
-    return scan_words(rest, "badness ") || scan_words(rest, "oom_score ");
+    return scan_words(rest, SLICE("badness ")) || scan_words(rest, SLICE("oom_score "));
 }
 
 // Before 1.3: " 'NAME' with signal N, pid: PID", ": NAME, pid: PID" or " PID NAME". The last is
@@ -201,18 +209,19 @@ static bool read_old_earlyoom(struct cursor lead, struct kill_line *line)
     struct cursor *rest = &line->rest;
     struct cursor name;
     struct cursor before;
-    if (scan_words(rest, " '")) {
-        if (!scan_past(rest, "' with signal ", &name) || !scan_past(rest, ", pid: ", &before))
+    if (scan_words(rest, SLICE(" '"))) {
+        if (!scan_past(rest, SLICE("' with signal "), &name) ||
+            !scan_past(rest, SLICE(", pid: "), &before))
             return false;
-    } else if (!scan_words(rest, ": ") || !scan_past(rest, ", pid: ", &name)) {
-        if (!scan_has(lead, "earlyoom") || !cursor_blanks(rest) || !scan_pid(rest, &line->pid) ||
-            scan_has(*rest, ") with signal"))
+    } else if (!scan_words(rest, SLICE(": ")) || !scan_past(rest, SLICE(", pid: "), &name)) {
+        if (!scan_has(lead, SLICE("earlyoom")) || !cursor_blanks(rest) ||
+            !scan_pid(rest, &line->pid) || scan_has(*rest, SLICE(") with signal")))
             return false;
         line->name = scan_trimmed(*rest);
         return true;
     }
     line->name = cursor_rest(&name);
-    return scan_pid(rest, &line->pid) && scan_has(*rest, "badness");
+    return scan_pid(rest, &line->pid) && scan_has(*rest, SLICE("badness"));
 }
 
 // The path's first slash has been read. A pager may have cut the line anywhere after the path.
@@ -221,11 +230,12 @@ static bool read_oomd(struct cursor lead, struct kill_line *line)
     struct cursor *rest = &line->rest;
     struct cursor path;
     rest->at--;
-    bool has_reason =
-        scan_past(rest, " for killing due to ", &path) || scan_past(rest, " due to ", &path);
+    bool has_reason = scan_past(rest, SLICE(" for killing due to "), &path) ||
+                      scan_past(rest, SLICE(" due to "), &path);
     if (!has_reason || !(slice_starts_with(cursor_rest(rest), SLICE("memory ")) ||
                          slice_starts_with(cursor_rest(rest), SLICE("swap used ")))) {
-        if (!scan_has(lead, "systemd-oomd[") || !(has_reason || cursor_until(rest, ' ', &path)))
+        if (!scan_has(lead, SLICE("systemd-oomd[")) ||
+            !(has_reason || cursor_until(rest, ' ', &path)))
             return false;
         rest->at = rest->end;
     }
@@ -234,7 +244,8 @@ static bool read_oomd(struct cursor lead, struct kill_line *line)
     cursor_until_last(&path, '/', &before);
     line->name = cursor_rest(&path);
     struct cursor cause = *rest;
-    if (scan_words(&cause, "memory pressure for ") && scan_past(&cause, " being ", &path))
+    if (scan_words(&cause, SLICE("memory pressure for ")) &&
+        scan_past(&cause, SLICE(" being "), &path))
         line->cgroup = cursor_rest(&path);
     return true;
 }
@@ -242,8 +253,8 @@ static bool read_oomd(struct cursor lead, struct kill_line *line)
 static bool read_unit(struct cursor lead, struct kill_line *line)
 {
     line->name = last_word(lead);
-    return line->name.size > 0 &&
-           (scan_has(line->rest, "in this unit") || scan_has(line->rest, "by the OOM killer"));
+    return line->name.size > 0 && (scan_has(line->rest, SLICE("in this unit")) ||
+                                   scan_has(line->rest, SLICE("by the OOM killer")));
 }
 
 static bool read_to_free(struct cursor lead, struct kill_line *line)
@@ -331,7 +342,7 @@ static bool read_at(struct cursor at, struct kill_line *line)
     struct cursor lead = {at.data, line->log.text.at, at.at};
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         struct cursor rest = at;
-        if (cursor_peek(&at) != shapes[i].words[0] || !scan_words(&rest, shapes[i].words))
+        if (cursor_peek(&at) != shapes[i].words[0] || !scan_words(&rest, slice_of(shapes[i].words)))
             continue;
         struct kill_line found = {shapes[i].kind, line->log, .rest = shapes[i].read ? rest : at};
         if (!shapes[i].read || shapes[i].read(lead, &found)) {
@@ -350,17 +361,17 @@ static bool is_believable(const struct kill_line *line, struct cursor lead)
     if (line->log.origin == ORIGIN_PROGRAM)
         return !kill_line_is_of_oom_report(line->kind);
     if (line->log.is_record && line->log.origin == ORIGIN_KERNEL && names_victim)
-        return cursor_at_end(&lead) || scan_words(&lead, "Out of memory") ||
-               scan_words(&lead, "Memory cgroup out of memory") ||
-               scan_words(&lead, "lowmemorykiller: ");
+        return cursor_at_end(&lead) || scan_words(&lead, SLICE("Out of memory")) ||
+               scan_words(&lead, SLICE("Memory cgroup out of memory")) ||
+               scan_words(&lead, SLICE("lowmemorykiller: "));
     return true;
 }
 
 bool kill_line_is_hinted(struct cursor line)
 {
-    return scan_has(line, "result 'oom-kill'") ||
-           (scan_has(line, "illed process") &&
-            (scan_has(line, "ut of memory") || scan_has(line, "total-vm")));
+    return scan_has(line, SLICE("result 'oom-kill'")) ||
+           (scan_has(line, SLICE("illed process")) &&
+            (scan_has(line, SLICE("ut of memory")) || scan_has(line, SLICE("total-vm"))));
 }
 
 bool kill_line_parse(struct cursor line, struct kill_line *out)

@@ -42,7 +42,7 @@ static bool next_line(struct slice text, size_t *offset, struct kill_line *out)
 static void take_size(struct cursor text, const char *key, int64_t *bytes)
 {
     uint64_t kb;
-    if (scan_kb_after(text, key, &kb) && kb <= OOM_MAX_AMOUNT)
+    if (scan_kb_after(text, slice_of(key), &kb) && kb <= OOM_MAX_AMOUNT)
         *bytes = (int64_t)(kb * KIB);
 }
 
@@ -76,7 +76,7 @@ static struct logged_kill kill_of(const struct kill_line *line, enum kill_eviden
 static bool number_after(struct cursor text, const char *key, uint64_t most, uint64_t *value)
 {
     struct cursor before;
-    return scan_past(&text, key, &before) && cursor_unsigned(&text, most, value);
+    return scan_past(&text, slice_of(key), &before) && cursor_unsigned(&text, most, value);
 }
 
 // "to free NkB rss, [NkB anon rss, ]NkB swap; reason: TEXT", or "to free NkB because TEXT".
@@ -88,19 +88,19 @@ static void take_low_memory(struct reading *reading, struct cursor text)
     if (number_after(text, ", size ", OOM_MAX_AMOUNT, &value))
         reading->victim_pages = (int64_t)value;
     take_size(text, "to free ", &kill->rss_bytes);
-    for (struct cursor rest = text; scan_past(&rest, ", ", &before);) {
+    for (struct cursor rest = text; scan_past(&rest, SLICE(", "), &before);) {
         if (!scan_kb(&rest, &value) || value > OOM_MAX_AMOUNT)
             continue;
-        if (scan_words(&rest, " swap"))
+        if (scan_words(&rest, SLICE(" swap")))
             kill->swap_bytes = (int64_t)(value * KIB);
-        else if (scan_words(&rest, " anon"))
+        else if (scan_words(&rest, SLICE(" anon")))
             kill->anon_bytes = (int64_t)(value * KIB);
     }
     struct cursor asker = text;
-    if (scan_past(&asker, "on behalf of '", &before) && scan_past(&asker, "' (", &before) &&
-        scan_pid(&asker, &reading->report.asker_pid))
+    if (scan_past(&asker, SLICE("on behalf of '"), &before) &&
+        scan_past(&asker, SLICE("' ("), &before) && scan_pid(&asker, &reading->report.asker_pid))
         reading->report.asker = cursor_rest(&before);
-    if (scan_past(&text, "; reason: ", &before))
+    if (scan_past(&text, SLICE("; reason: "), &before))
         reading->report.reason = scan_trimmed(text);
 }
 
@@ -119,11 +119,11 @@ static void take_earlyoom(struct cursor text, struct logged_kill *kill)
 {
     struct cursor before;
     uint64_t mib;
-    if (!scan_past(&text, "VmRSS", &before))
+    if (!scan_past(&text, SLICE("VmRSS"), &before))
         return;
     cursor_char(&text, ':');
     if (cursor_blanks(&text) && cursor_unsigned(&text, UINT32_MAX, &mib) &&
-        scan_words(&text, " MiB"))
+        scan_words(&text, SLICE(" MiB")))
         kill->rss_bytes = (int64_t)(mib * MIB);
 }
 
@@ -169,8 +169,8 @@ static void take_usage(struct kill_report *report, struct cursor text)
 {
     uint64_t usage_kb;
     uint64_t limit_kb;
-    if (scan_words(&text, "swap:") || !scan_kb_after(text, "usage", &usage_kb) ||
-        !scan_kb_after(text, "limit", &limit_kb) || limit_kb >= NO_LIMIT_KB)
+    if (scan_words(&text, SLICE("swap:")) || !scan_kb_after(text, SLICE("usage"), &usage_kb) ||
+        !scan_kb_after(text, SLICE("limit"), &limit_kb) || limit_kb >= NO_LIMIT_KB)
         return;
     int64_t usage = (int64_t)(usage_kb * KIB);
     int64_t limit = (int64_t)(limit_kb * KIB);
@@ -200,12 +200,12 @@ static void name_victim(struct reading *reading, const struct kill_line *line,
 static void take_summary(struct reading *reading, const struct kill_line *line)
 {
     struct cursor constraint = line->rest;
-    if (scan_words(&constraint, "CONSTRAINT_MEMCG"))
+    if (scan_words(&constraint, SLICE("CONSTRAINT_MEMCG")))
         narrow_scope(&reading->report, OOM_SCOPE_CGROUP);
-    else if (scan_words(&constraint, "CONSTRAINT_NONE"))
+    else if (scan_words(&constraint, SLICE("CONSTRAINT_NONE")))
         narrow_scope(&reading->report, OOM_SCOPE_MACHINE);
-    else if (scan_words(&constraint, "CONSTRAINT_CPUSET") ||
-             scan_words(&constraint, "CONSTRAINT_MEMORY_POLICY"))
+    else if (scan_words(&constraint, SLICE("CONSTRAINT_CPUSET")) ||
+             scan_words(&constraint, SLICE("CONSTRAINT_MEMORY_POLICY")))
         narrow_scope(&reading->report, OOM_SCOPE_NODES);
     name_victim(reading, line, EVIDENCE_ECHO);
 }
@@ -243,7 +243,7 @@ static void take_oom_line(struct reading *reading, const struct kill_line *line)
     case KILL_LINE_INVOKED:
         report->has_start = true;
         report->asker = line->name;
-        if (scan_has(line->rest, "order=-1"))
+        if (scan_has(line->rest, SLICE("order=-1")))
             narrow_scope(report, OOM_SCOPE_SYSRQ);
         break;
     case KILL_LINE_ASKER:
@@ -385,7 +385,7 @@ struct kill_report kill_report_parse(struct slice text, uint64_t page_bytes)
     for (size_t offset = 0; next_line(text, &offset, &line);) {
         // Syslog repeats lines, and a part of a sum must count once.
         if (slice_equals(cursor_rest(&line.rest), reading.previous_line) &&
-            line.kind == KILL_LINE_MEM_INFO && !scan_has(line.log.text, "Node "))
+            line.kind == KILL_LINE_MEM_INFO && !scan_has(line.log.text, SLICE("Node ")))
             continue;
         reading.previous_line = cursor_rest(&line.rest);
         reading.report.is_escaped |= line.log.is_escaped;

@@ -15,7 +15,7 @@ static bool is_of_cgroup(const struct kill_line *line)
 static bool is_of_machine(const struct kill_line *line)
 {
     return (line->says_why && !line->says_cgroup) ||
-           (line->kind == KILL_LINE_SUMMARY && scan_has(line->rest, ",global_oom,"));
+           (line->kind == KILL_LINE_SUMMARY && scan_has(line->rest, SLICE(",global_oom,")));
 }
 
 static enum line_role continues_if(bool condition)
@@ -36,7 +36,7 @@ static enum line_role place_kill(const struct kill_splitter *splitter, const str
     if (splitter->is_open && splitter->reached < line->kind && !is_other)
         return LINE_CONTINUES;
     // Any program may say that it killed a process.
-    bool is_of_oom = line->says_why || scan_has(line->rest, "kB") ||
+    bool is_of_oom = line->says_why || scan_has(line->rest, SLICE("kB")) ||
                      line->log.origin == ORIGIN_KERNEL || line->kind == KILL_LINE_CHOSEN;
     return is_of_oom ? LINE_BEGINS : LINE_IGNORED;
 }

@@ -32,7 +32,7 @@ static bool open_kmsg(struct cursor line, struct log_line *out)
 static bool journal_member(struct cursor line, const char *quoted_key, struct cursor *value)
 {
     struct cursor before;
-    if (!scan_past(&line, quoted_key, &before))
+    if (!scan_past(&line, slice_of(quoted_key), &before))
         return false;
     cursor_blanks(&line);
     if (!cursor_char(&line, ':'))
@@ -70,7 +70,7 @@ static bool open_journal(struct cursor line, struct log_line *out)
         journal_time(line, "\"_SOURCE_MONOTONIC_TIMESTAMP\"", &record.time.uptime_ns) ||
         journal_time(line, "\"__MONOTONIC_TIMESTAMP\"", &record.time.uptime_ns);
     if (journal_member(line, "\"_TRANSPORT\"", &transport))
-        record.origin = scan_words(&transport, "kernel") ? ORIGIN_KERNEL : ORIGIN_PROGRAM;
+        record.origin = scan_words(&transport, SLICE("kernel")) ? ORIGIN_KERNEL : ORIGIN_PROGRAM;
     *out = record;
     return true;
 }
@@ -79,7 +79,7 @@ static bool open_journal(struct cursor line, struct log_line *out)
 static bool open_field(struct cursor line, struct log_line *out)
 {
     struct cursor text = line;
-    if (!scan_words(&text, "MESSAGE=") &&
+    if (!scan_words(&text, SLICE("MESSAGE=")) &&
         !(cursor_peek(&line) == '"' &&
           (journal_member(line, "\"MESSAGE\"", &text) || journal_member(line, "\"msg\"", &text))))
         return false;
@@ -103,7 +103,7 @@ static bool has_program_tag(struct cursor prefix)
     int32_t pid;
     for (struct cursor tag; cursor_until(&prefix, '[', &tag);)
         if (!cursor_at_end(&tag) && !cursor_last_char(&tag, ' ') && !cursor_last_char(&tag, ']') &&
-            scan_pid(&prefix, &pid) && scan_words(&prefix, "]: "))
+            scan_pid(&prefix, &pid) && scan_words(&prefix, SLICE("]: ")))
             return true;
     return false;
 }
@@ -114,8 +114,8 @@ void log_line_read_prefix(struct log_line *line, size_t message_at)
         return;
     struct cursor prefix = {line->text.data, line->text.at, message_at};
     line->time = log_time_find(prefix);
-    bool says_kernel = scan_has(prefix, "kernel:") || scan_has(prefix, "kernel[");
-    if (!says_kernel && (has_program_tag(prefix) || scan_has(prefix, " sudo:")))
+    bool says_kernel = scan_has(prefix, SLICE("kernel:")) || scan_has(prefix, SLICE("kernel["));
+    if (!says_kernel && (has_program_tag(prefix) || scan_has(prefix, SLICE(" sudo:"))))
         line->origin = ORIGIN_PROGRAM;
     else if (says_kernel || line->time.has_uptime)
         line->origin = ORIGIN_KERNEL;
@@ -129,7 +129,7 @@ size_t log_unescape(struct slice escaped, char *text, size_t capacity)
         struct cursor ahead = rest;
         struct cursor digits;
         uint64_t byte;
-        if (scan_words(&ahead, "\\x") && cursor_take(&ahead, 2, &digits) &&
+        if (scan_words(&ahead, SLICE("\\x")) && cursor_take(&ahead, 2, &digits) &&
             cursor_hex(&digits, &byte) && cursor_at_end(&digits)) {
             rest = ahead;
         } else {

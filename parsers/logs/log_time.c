@@ -91,8 +91,8 @@ static void scan_half_of_day(struct cursor *c, unsigned *hour)
 {
     struct cursor ahead = *c;
     cursor_blanks(&ahead);
-    bool is_pm = scan_words(&ahead, "PM") || scan_words(&ahead, "pm");
-    if ((is_pm || scan_words(&ahead, "AM") || scan_words(&ahead, "am")) &&
+    bool is_pm = scan_words(&ahead, SLICE("PM")) || scan_words(&ahead, SLICE("pm"));
+    if ((is_pm || scan_words(&ahead, SLICE("AM")) || scan_words(&ahead, SLICE("am"))) &&
         !is_letter(cursor_peek(&ahead)) && *hour <= 12) {
         *hour = *hour % 12 + (is_pm ? 12 : 0);
         *c = ahead;
@@ -107,13 +107,13 @@ bool log_clock_scan(struct cursor *c, uint64_t *clock_ns)
     unsigned second = 0;
     if (!scan_digits(&ahead, 1, 2, &hour))
         return false;
-    bool is_cjk = scan_words(&ahead, "時") || scan_words(&ahead, "时");
+    bool is_cjk = scan_words(&ahead, SLICE("時")) || scan_words(&ahead, SLICE("时"));
     if (!(is_cjk || cursor_char(&ahead, ':')) || !scan_digits(&ahead, 2, 2, &minute))
         return false;
     struct cursor seconds = ahead;
-    if (scan_words(&seconds, is_cjk ? "分" : ":") && scan_digits(&seconds, 2, 2, &second))
+    if (scan_words(&seconds, slice_of(is_cjk ? "分" : ":")) && scan_digits(&seconds, 2, 2, &second))
         ahead = seconds;
-    scan_words(&ahead, "秒");
+    scan_words(&ahead, SLICE("秒"));
     uint64_t fraction_ns = scan_fraction_ns(&ahead);
     scan_half_of_day(&ahead, &hour);
     if (hour > 23 || minute > 59 || second > 60)
@@ -129,7 +129,7 @@ static void scan_zone(struct cursor *c, struct log_time *time)
     struct cursor ahead = *c;
     bool is_utc = cursor_char(&ahead, 'Z');
     cursor_blanks(&ahead);
-    is_utc = is_utc || scan_words(&ahead, "UTC") || scan_words(&ahead, "GMT");
+    is_utc = is_utc || scan_words(&ahead, SLICE("UTC")) || scan_words(&ahead, SLICE("GMT"));
     bool is_west = cursor_char(&ahead, '-');
     unsigned hours = 0;
     unsigned minutes = 0;
@@ -235,7 +235,7 @@ static void take_lone_number(struct cursor *c, struct finder *finder)
     } else if (time->has_clock || number < 1 || number > 31) {
         finder->date_may_follow = false;
         finder->other_words++;
-    } else if (number <= 12 && (scan_words(c, "月") || scan_words(c, "월"))) {
+    } else if (number <= 12 && (scan_words(c, SLICE("月")) || scan_words(c, SLICE("월")))) {
         time->month = number;
         finder->month_is_named = true;
     } else {
@@ -321,9 +321,10 @@ bool log_time_parse_line(struct cursor line, struct log_time *out)
         return false;
     struct finder finder = find(line);
     // A number of ten digits beside a word is more likely a size.
-    bool is_epoch = finder.time.has_epoch &&
-                    (finder.other_words == 0 || scan_has(line, "time") || scan_has(line, "date") ||
-                     scan_has(line, "TIME") || scan_has(line, "ts"));
+    bool is_epoch =
+        finder.time.has_epoch && (finder.other_words == 0 || scan_has(line, SLICE("time")) ||
+                                  scan_has(line, SLICE("date")) || scan_has(line, SLICE("TIME")) ||
+                                  scan_has(line, SLICE("ts")));
     unsigned most_words = finder.time.month > 0 ? MOST_OTHER_WORDS : 2;
     if (!(finder.time.has_clock || is_epoch) || finder.other_words > most_words)
         return false;

@@ -54,8 +54,8 @@ static const struct figure_key {
 static bool scan_amount(struct cursor *c, const struct figure_key *key, uint64_t *amount)
 {
     if (key->form == PAGES_BEFORE)
-        return cursor_unsigned(c, OOM_MAX_AMOUNT, amount) && scan_words(c, key->key);
-    if (!scan_words(c, key->key))
+        return cursor_unsigned(c, OOM_MAX_AMOUNT, amount) && scan_words(c, slice_of(key->key));
+    if (!scan_words(c, slice_of(key->key)))
         return false;
     if (key->form == KB)
         cursor_blanks(c);
@@ -63,7 +63,7 @@ static bool scan_amount(struct cursor *c, const struct figure_key *key, uint64_t
     if (!cursor_unsigned(c, OOM_MAX_AMOUNT * (in_bytes ? KIB : 1), amount))
         return false;
     *amount /= in_bytes ? KIB : 1;
-    return scan_words(c, key->form == KB ? "kB" : key->form == CGROUP_KB ? "KB" : "");
+    return scan_words(c, slice_of(key->form == KB ? "kB" : key->form == CGROUP_KB ? "KB" : ""));
 }
 
 // hugepages_total=N hugepages_free=N hugepages_surp=N hugepages_size=NkB
@@ -72,11 +72,12 @@ static bool scan_huge_pages(struct cursor *c, struct oom_figure *out)
     struct cursor ahead = *c;
     uint64_t count;
     uint64_t kb;
-    if (!scan_words(&ahead, "hugepages_total=") || !cursor_unsigned(&ahead, UINT32_MAX, &count))
+    if (!scan_words(&ahead, SLICE("hugepages_total=")) ||
+        !cursor_unsigned(&ahead, UINT32_MAX, &count))
         return false;
     struct cursor near = ahead;
     cursor_take(&near, MIN(cursor_left(&near), 100), &ahead);
-    if (!scan_kb_after(ahead, "hugepages_size=", &kb) || kb > UINT32_MAX ||
+    if (!scan_kb_after(ahead, SLICE("hugepages_size="), &kb) || kb > UINT32_MAX ||
         count * kb > OOM_MAX_AMOUNT)
         return false;
     *out = (struct oom_figure){OOM_HUGETLB, .is_part = true, .amount = count * kb};
@@ -90,8 +91,8 @@ static bool scan_free_list(struct cursor *c, struct oom_figure *out)
     struct cursor ahead = *c;
     uint64_t count;
     uint64_t kb;
-    if (!(scan_words(&ahead, "Normal: ") || scan_words(&ahead, "DMA: ") ||
-          scan_words(&ahead, "DMA32: ")) ||
+    if (!(scan_words(&ahead, SLICE("Normal: ")) || scan_words(&ahead, SLICE("DMA: ")) ||
+          scan_words(&ahead, SLICE("DMA32: "))) ||
         !cursor_unsigned(&ahead, UINT64_MAX, &count) || !cursor_char(&ahead, '*') ||
         !scan_kb(&ahead, &kb) || kb > OOM_MAX_AMOUNT)
         return false;

@@ -15,7 +15,7 @@ static const char *const column_names[OOM_TASK_OTHER] = {
 bool oom_columns_parse(struct cursor line, struct oom_columns *out)
 {
     struct oom_columns columns = {0};
-    if (!scan_words(&line, "[ pid ] uid "))
+    if (!scan_words(&line, SLICE("[ pid ] uid ")))
         return false;
     columns.at[columns.count++] = OOM_TASK_UID;
     for (struct slice word; cursor_word(&line, &word); cursor_blanks(&line)) {
@@ -68,7 +68,7 @@ bool oom_task_parse(struct cursor line, const struct oom_columns *columns, uint6
     if (!cursor_char(&line, '['))
         return false;
     cursor_blanks(&line);
-    if (!scan_pid(&line, &tid) || !scan_words(&line, "] "))
+    if (!scan_pid(&line, &tid) || !scan_words(&line, SLICE("] ")))
         return false;
     int64_t numbers[OOM_MAX_COLUMNS];
     size_t count = 0;

@@ -17,7 +17,7 @@ static const struct {
 static bool skip_escape(struct cursor *c)
 {
     char letter;
-    if (!scan_words(c, "\033["))
+    if (!scan_words(c, SLICE("\033[")))
         return false;
     while (!cursor_letter(c, &letter) && cursor_peek(c) >= '0' && cursor_peek(c) <= '?')
         cursor_skip(c, 1);
@@ -104,9 +104,9 @@ size_t terminal_line_clean(struct slice line, char *clean)
     size_t size = 0;
     while (!cursor_at_end(&rest)) {
         int byte = cursor_peek(&rest);
-        if (byte == '\033' && (skip_escape(&rest) || scan_words(&rest, "\033(B")))
+        if (byte == '\033' && (skip_escape(&rest) || scan_words(&rest, SLICE("\033(B"))))
             continue;
-        if (byte == 0xc2 && scan_words(&rest, "\xc2\xa0"))
+        if (byte == 0xc2 && scan_words(&rest, SLICE("\xc2\xa0")))
             byte = ' ';
         else
             cursor_skip(&rest, 1);

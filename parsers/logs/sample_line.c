@@ -26,10 +26,10 @@ static bool scan_path(struct cursor *c, int32_t *pid)
 {
     struct cursor ahead = *c;
     int32_t found;
-    scan_words(&ahead, "/proc/");
+    scan_words(&ahead, SLICE("/proc/"));
     if (!scan_pid(&ahead, &found) ||
-        !(scan_words(&ahead, "/status") || scan_words(&ahead, "/smaps_rollup") ||
-          scan_words(&ahead, "/smaps")))
+        !(scan_words(&ahead, SLICE("/status")) || scan_words(&ahead, SLICE("/smaps_rollup")) ||
+          scan_words(&ahead, SLICE("/smaps"))))
         return false;
     *c = ahead;
     *pid = found;
@@ -117,14 +117,15 @@ static bool take_mapping(struct sample_scanner *scanner, struct cursor text,
 
 static bool take_keyed(struct sample_scanner *scanner, struct cursor text, struct sample_line *line)
 {
-    if (!find_key(&text, line) || scan_is_one_of(line->key, "date Date DATE time Time TIME "
-                                                            "timestamp Timestamp TIMESTAMP ts"))
+    if (!find_key(&text, line) ||
+        scan_is_one_of(line->key, SLICE("date Date DATE time Time TIME "
+                                        "timestamp Timestamp TIMESTAMP ts")))
         return false;
     line->text = scan_trimmed(text);
     line->file = scanner->file;
     bool is_telling = false;
     for (size_t i = 0; i < COUNT_OF(telling_keys) && !is_telling; i++)
-        if ((is_telling = scan_is_one_of(line->key, telling_keys[i].keys)))
+        if ((is_telling = scan_is_one_of(line->key, slice_of(telling_keys[i].keys))))
             line->file = telling_keys[i].file;
     bool is_name = slice_equals(line->key, SLICE("Name"));
     bool is_pid = slice_equals(line->key, SLICE("Pid"));
@@ -149,13 +150,13 @@ static bool take_copied(struct sample_scanner *scanner, struct cursor text,
                         struct sample_line *line)
 {
     int32_t pid = 0;
-    bool is_title = scan_words(&text, "==> ") || scan_words(&text, "+ cat ") ||
-                    scan_words(&text, "$ cat ") || scan_words(&text, "# cat ");
+    bool is_title = scan_words(&text, SLICE("==> ")) || scan_words(&text, SLICE("+ cat ")) ||
+                    scan_words(&text, SLICE("$ cat ")) || scan_words(&text, SLICE("# cat "));
     if (scan_path(&text, &pid) && (is_title || pid != scanner->named_pid)) {
         scanner->named_pid = pid;
         scanner->file = COPIED_NONE;
     }
-    scan_words(&text, "/proc/meminfo");
+    scan_words(&text, SLICE("/proc/meminfo"));
     cursor_char(&text, ':');
     if (!take_mapping(scanner, text, line) && !take_keyed(scanner, text, line))
         return false;
@@ -172,7 +173,7 @@ static bool take_day(struct cursor text, struct log_time *time)
 {
     struct cursor before;
     struct cursor date;
-    if (!scan_words(&text, "Linux ") || !scan_has(text, " CPU)") ||
+    if (!scan_words(&text, SLICE("Linux ")) || !scan_has(text, SLICE(" CPU)")) ||
         !cursor_until(&text, ')', &before) || !cursor_until(&text, '_', &date))
         return false;
     *time = log_time_find(date);
@@ -196,8 +197,9 @@ static bool is_other_row(const struct sample_scanner *scanner, struct cursor tex
     struct cursor numbers = cursor_of(scan_trimmed(text));
     while (!cursor_at_end(&numbers) && !byte_is_digit((char)cursor_peek(&numbers)))
         cursor_skip(&numbers, 1);
-    return scan_has(numbers, "    ") || (scanner->columns.count > MOST_DATE_WORDS &&
-                                         table_row_parse(text, &scanner->columns, &row, &time));
+    return scan_has(numbers, SLICE("    ")) ||
+           (scanner->columns.count > MOST_DATE_WORDS &&
+            table_row_parse(text, &scanner->columns, &row, &time));
 }
 
 static enum sample_line_kind kind_of(struct sample_scanner *scanner, struct cursor text,

@@ -1,32 +1,45 @@
 #include "parsers/logs/scan.h"
 
-bool scan_words(struct cursor *c, const char *words)
+bool scan_words(struct cursor *c, struct slice words)
 {
     struct cursor ahead = *c;
-    for (; *words; words++)
-        if (*words == ' ' ? !cursor_blanks(&ahead) : !cursor_char(&ahead, *words))
+    /*@ loop invariant i <= words.size && stepped(*c, ahead, i);
+        loop assigns i, ahead.at;
+        loop variant words.size - i; */
+    for (size_t i = 0; i < words.size; i++)
+        if (words.data[i] == ' ' ? !cursor_blanks(&ahead) : !cursor_char(&ahead, words.data[i]))
             return false;
-    *c = ahead;
+    c->at = ahead.at;
     return true;
 }
 
-bool scan_past(struct cursor *c, const char *text, struct cursor *before)
+bool scan_past(struct cursor *c, struct slice text, struct cursor *before)
 {
+    if (text.size == 0)
+        return false;
     struct cursor ahead = *c;
-    for (struct cursor skipped; cursor_until(&ahead, text[0], &skipped);) {
-        if (cursor_literal(&ahead, slice_of(text + 1))) {
+    struct cursor skipped;
+    /*@ loop invariant advanced(*c, ahead);
+        loop assigns ahead.at, skipped;
+        loop variant ahead.end - ahead.at; */
+    while (cursor_until(&ahead, text.data[0], &skipped)) {
+        if (cursor_literal(&ahead, (struct slice){text.data + 1, text.size - 1})) {
             *before = (struct cursor){c->data, c->at, skipped.end};
-            *c = ahead;
+            c->at = ahead.at;
             return true;
         }
     }
     return false;
 }
 
-bool scan_past_last(struct cursor *c, const char *text, struct cursor *before)
+bool scan_past_last(struct cursor *c, struct slice text, struct cursor *before)
 {
     size_t start = c->at;
     bool found = false;
+    /*@ loop invariant stepped(\at(*c, Pre), *c, found);
+        loop invariant found ==> passed(*before, \at(*c, Pre), *c);
+        loop assigns c->at, *before, found;
+        loop variant c->end - c->at; */
     while (scan_past(c, text, before))
         found = true;
     if (found)
@@ -34,16 +47,20 @@ bool scan_past_last(struct cursor *c, const char *text, struct cursor *before)
     return found;
 }
 
-bool scan_has(struct cursor c, const char *text)
+bool scan_has(struct cursor c, struct slice text)
 {
     struct cursor before;
     return scan_past(&c, text, &before);
 }
 
-bool scan_is_one_of(struct slice word, const char *words)
+bool scan_is_one_of(struct slice word, struct slice words)
 {
-    struct cursor rest = cursor_of(slice_of(words));
-    for (struct slice one; cursor_word(&rest, &one); cursor_blanks(&rest))
+    struct cursor rest = cursor_of(words);
+    struct slice one;
+    /*@ loop invariant sound(rest);
+        loop assigns rest.at, one;
+        loop variant rest.end - rest.at; */
+    for (; cursor_word(&rest, &one); cursor_blanks(&rest))
         if (slice_equals(one, word))
             return true;
     return false;
@@ -64,25 +81,30 @@ bool scan_kb(struct cursor *c, uint64_t *kb)
     uint64_t value;
     cursor_blanks(&ahead);
     if (!cursor_unsigned(&ahead, SCAN_MAX_KB, &value) ||
-        !(scan_words(&ahead, "kB") || scan_words(&ahead, "KB") || scan_words(&ahead, "kb")))
+        !(scan_words(&ahead, SLICE("kB")) || scan_words(&ahead, SLICE("KB")) ||
+          scan_words(&ahead, SLICE("kb"))))
         return false;
-    *c = ahead;
+    c->at = ahead.at;
     *kb = value;
     return true;
 }
 
-bool scan_kb_after(struct cursor c, const char *key, uint64_t *kb)
+bool scan_kb_after(struct cursor c, struct slice key, uint64_t *kb)
 {
     struct cursor before;
     return scan_past(&c, key, &before) && scan_kb(&c, kb);
 }
 
 // A newline inside a record is \x0a in /dev/kmsg, #012 to rsyslog and \n in JSON.
+/*@ requires sound(*c);
+    assigns c->at;
+    ensures stepped(\old(*c), *c, \result); */
 static bool skip_separator(struct cursor *c)
 {
     int next = cursor_peek(c);
     if (next == '\\' || next == '#')
-        return scan_words(c, "\\x0a") || scan_words(c, "#012") || scan_words(c, "\\n");
+        return scan_words(c, SLICE("\\x0a")) || scan_words(c, SLICE("#012")) ||
+               scan_words(c, SLICE("\\n"));
     return cursor_blanks(c);
 }
 
@@ -95,20 +117,29 @@ bool scan_next_word(struct cursor *c)
 {
     struct cursor ahead = *c;
     // A prefix may touch its message: <3>Killed, [1.5]Killed.
+    /*@ loop invariant advanced(*c, ahead);
+        loop assigns ahead.at;
+        loop variant ahead.end - ahead.at; */
     while (!skip_separator(&ahead) && !cursor_char(&ahead, '>') && !cursor_char(&ahead, ']'))
         if (!cursor_skip(&ahead, 1))
             return false;
+    /*@ loop invariant stepped(*c, ahead, 1);
+        loop assigns ahead.at;
+        loop variant ahead.end - ahead.at; */
     while (skip_separator(&ahead))
         continue;
     if (cursor_at_end(&ahead))
         return false;
-    *c = ahead;
+    c->at = ahead.at;
     return true;
 }
 
 struct slice scan_trimmed(struct cursor c)
 {
     cursor_blanks(&c);
+    /*@ loop invariant within(c, \at(c, Pre));
+        loop assigns c.end;
+        loop variant c.end; */
     while (cursor_last_char(&c, ' ') || cursor_last_char(&c, '\t'))
         continue;
     return cursor_rest(&c);

@@ -67,12 +67,13 @@ bool is_core_file(struct slice head)
 bool is_heap_dump(struct slice head)
 {
     struct cursor start = cursor_of((struct slice){head.data, MIN(head.size, 256)});
-    return STARTS("JAVA PROFILE 1.0") || (STARTS("{") && scan_has(start, "\"node_fields\"")) ||
-           STARTS("{\"snapshot\":") || (STARTS("go1.") && scan_has(start, " heap dump\n")) ||
-           STARTS("heap profile: ") || STARTS("heap_v2/") ||
-           (STARTS("desc: ") && scan_has(start, "\ncmd: ")) || STARTS("\0\022portable heap dump") ||
-           STARTS("memray\0") || STARTS("{\"type\":\"ROOT\"") || STARTS("{\"address\":\"0x") ||
-           (STARTS("v ") && scan_has(start, "\nX "));
+    return STARTS("JAVA PROFILE 1.0") ||
+           (STARTS("{") && scan_has(start, SLICE("\"node_fields\""))) || STARTS("{\"snapshot\":") ||
+           (STARTS("go1.") && scan_has(start, SLICE(" heap dump\n"))) || STARTS("heap profile: ") ||
+           STARTS("heap_v2/") || (STARTS("desc: ") && scan_has(start, SLICE("\ncmd: "))) ||
+           STARTS("\0\022portable heap dump") || STARTS("memray\0") ||
+           STARTS("{\"type\":\"ROOT\"") || STARTS("{\"address\":\"0x") ||
+           (STARTS("v ") && scan_has(start, SLICE("\nX ")));
 }
 
 bool is_binary_journal(struct slice head)
@@ -93,7 +94,8 @@ bool has_only_carriage_returns(struct slice head)
     struct cursor line;
     while (cursor_last_char(&text, '\n') || cursor_last_char(&text, '\r'))
         continue;
-    return !scan_has(text, "\n") && cursor_until(&text, '\r', &line) && looks_like_text(head);
+    return !scan_has(text, SLICE("\n")) && cursor_until(&text, '\r', &line) &&
+           looks_like_text(head);
 }
 
 bool looks_like_text(struct slice head)
@@ -112,15 +114,16 @@ bool looks_like_text(struct slice head)
 
 bool is_bug_report(struct slice head)
 {
-    return scan_has(cursor_of((struct slice){head.data, MIN(head.size, 256)}), "== dumpstate: ");
+    return scan_has(cursor_of((struct slice){head.data, MIN(head.size, 256)}),
+                    SLICE("== dumpstate: "));
 }
 
 bool is_system_log(struct slice head)
 {
     struct cursor text = cursor_of(head);
     return is_bug_report(head) ||
-           ((scan_has(text, " kernel: ") || scan_has(text, "] Linux version ") ||
-             scan_has(text, "--------- beginning of ")) &&
+           ((scan_has(text, SLICE(" kernel: ")) || scan_has(text, SLICE("] Linux version ")) ||
+             scan_has(text, SLICE("--------- beginning of "))) &&
             looks_like_log(head));
 }
 
@@ -131,11 +134,11 @@ bool looks_like_log(struct slice head)
     size_t timed = 0;
     for (struct cursor text; count < LINES_TRIED && cursor_filled_line(&lines, &text); count++) {
         struct log_line line = log_line_open(text);
-        if (scan_words(&text, "-- No entries --") ||
-            (scan_words(&text, "Linux version ") && !cursor_only_space(&lines)))
+        if (scan_words(&text, SLICE("-- No entries --")) ||
+            (scan_words(&text, SLICE("Linux version ")) && !cursor_only_space(&lines)))
             return true;
         log_line_read_prefix(&line, line.text.at + MIN(cursor_left(&line.text), PREFIX_BYTES));
-        timed += line.is_record || line.time.has_uptime || scan_words(&line.text, "[ +") ||
+        timed += line.is_record || line.time.has_uptime || scan_words(&line.text, SLICE("[ +")) ||
                  (line.time.has_clock && line.time.day > 0);
     }
     return (is_bug_report(head) || (timed > 0 && timed * 2 >= count)) && looks_like_text(head);

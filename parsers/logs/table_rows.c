@@ -37,7 +37,7 @@ static const struct heading {
 static const struct heading *heading_of(struct slice word)
 {
     for (size_t i = 0; i < COUNT_OF(headings); i++)
-        if (scan_is_one_of(word, headings[i].words))
+        if (scan_is_one_of(word, slice_of(headings[i].words)))
             return &headings[i];
     return NULL;
 }
@@ -89,9 +89,9 @@ static void add_column(struct table_columns *columns, struct slice word, size_t 
     if (column.kind == COLUMN_SIZE || column.kind == COLUMN_COUNT)
         columns->figures |= 1U << column.figure;
     columns->has_threads |= column.kind == COLUMN_THREAD;
-    if (scan_is_one_of(word, "TIME+ VIRT RES %VSZ VSZRW #THR") && columns->tool == TOOL_PS)
+    if (scan_is_one_of(word, SLICE("TIME+ VIRT RES %VSZ VSZRW #THR")) && columns->tool == TOOL_PS)
         columns->tool = TOOL_TOP;
-    if (scan_is_one_of(word, "minflt/s Command"))
+    if (scan_is_one_of(word, SLICE("minflt/s Command")))
         columns->tool = TOOL_PIDSTAT;
     columns->at[columns->count++] = column;
     // Android's old ps has no heading over the state.
@@ -102,23 +102,24 @@ static void add_column(struct table_columns *columns, struct slice word, size_t 
 bool table_columns_parse(struct cursor line, struct table_columns *out)
 {
     if (cursor_left(&line) > MOST_HEADER_BYTES ||
-        !(scan_has(line, "PID") || scan_has(line, "TGID")))
+        !(scan_has(line, SLICE("PID")) || scan_has(line, SLICE("TGID"))))
         return false;
     size_t start = line.at;
     struct table_columns columns = {0};
     struct log_time time;
-    columns.has_times = scan_words(&line, "# Time ") || scan_time_before(&line, is_heading, &time);
+    columns.has_times =
+        scan_words(&line, SLICE("# Time ")) || scan_time_before(&line, is_heading, &time);
     bool has_pid = false;
     bool has_text = false;
     bool is_last_known = true;
     size_t known = 0;
     for (struct cursor word; scan_heading(&line, &word);) {
         if (columns.count + 2 > TABLE_MAX_COLUMNS || byte_is_digit((char)cursor_peek(&word)) ||
-            scan_has(word, ":") || scan_has(word, "="))
+            scan_has(word, SLICE(":")) || scan_has(word, SLICE("=")))
             return false;
         is_last_known = is_heading(cursor_rest(&word));
         known += is_last_known;
-        has_pid |= scan_is_one_of(cursor_rest(&word), "PID TGID");
+        has_pid |= scan_is_one_of(cursor_rest(&word), SLICE("PID TGID"));
         add_column(&columns, cursor_rest(&word), word.at - start);
         has_text |= columns.at[columns.count - 1].kind == COLUMN_TEXT;
     }
@@ -179,7 +180,7 @@ static bool take_size(struct cursor word, int64_t *size_kb)
     *size_kb = is_number && cursor_at_end(&word) ? (int64_t)kb : -1;
     if (is_number)
         return cursor_at_end(&word) || cursor_last_char(&word, '+');
-    return scan_is_one_of(cursor_rest(&word), "- ?") ||
+    return scan_is_one_of(cursor_rest(&word), SLICE("- ?")) ||
            (byte_is_digit((char)cursor_peek(&word)) && cursor_last_char(&word, '+'));
 }
 
@@ -245,7 +246,8 @@ static bool take_fixed(struct cursor *c, const struct table_columns *columns, si
         struct cursor ahead = *c;
         // Android leaves it blank where it cannot tell.
         if (column->kind == COLUMN_POLICY &&
-            !(scan_word(&ahead, &word) && scan_is_one_of(word, "fg bg ta un unk aa as rs rt er")))
+            !(scan_word(&ahead, &word) &&
+              scan_is_one_of(word, SLICE("fg bg ta un unk aa as rs rt er"))))
             continue;
         for (size_t i = column->kind == COLUMN_STARTED ? words_of_start(*c) : 1; i > 1; i--)
             scan_word(c, &word);
@@ -253,7 +255,8 @@ static bool take_fixed(struct cursor *c, const struct table_columns *columns, si
             return false;
         // busybox's states have blanks inside: "S <", "R N".
         ahead = *c;
-        if (column->kind == COLUMN_STATE && scan_word(&ahead, &word) && scan_is_one_of(word, "< N"))
+        if (column->kind == COLUMN_STATE && scan_word(&ahead, &word) &&
+            scan_is_one_of(word, SLICE("< N")))
             *c = ahead;
     }
     return true;
@@ -383,7 +386,7 @@ static bool take_timed_columns(struct cursor line, const struct table_columns *c
             scan_trimmed((struct cursor){line.data, i ? ends[i - 1] : line.at, ends[i]});
         if (is_time &&
             (end == 0 || found.clock_ns != last.clock_ns || found.has_zone != last.has_zone ||
-             found.year != last.year || scan_is_one_of(word, "AM PM am pm"))) {
+             found.year != last.year || scan_is_one_of(word, SLICE("AM PM am pm")))) {
             end = ends[i];
             last = found;
         }

@@ -25,7 +25,7 @@ static uint64_t scan_unit_kb(struct cursor *c)
 {
     static const char *const units[] = {"KiB ", "MiB ", "GiB ", "TiB ", "PiB ", "EiB "};
     for (unsigned i = 0; i < COUNT_OF(units); i++)
-        if (scan_words(c, units[i]))
+        if (scan_words(c, slice_of(units[i])))
             return BIT(10 * i);
     return 0;
 }
@@ -38,8 +38,8 @@ bool top_memory_parse(struct cursor line, struct top_memory *out)
     struct cursor title;
     if (!cursor_until(&line, ':', &title))
         return false;
-    memory.is_swap = scan_is_one_of(scan_trimmed(title), "Swap \303\211ch");
-    if (!memory.is_swap && !scan_is_one_of(scan_trimmed(title), "Mem Spch"))
+    memory.is_swap = scan_is_one_of(scan_trimmed(title), SLICE("Swap \303\211ch"));
+    if (!memory.is_swap && !scan_is_one_of(scan_trimmed(title), SLICE("Mem Spch")))
         return false;
     uint64_t used_kb = 0;
     bool has_label = false;
@@ -50,7 +50,7 @@ bool top_memory_parse(struct cursor line, struct top_memory *out)
         bool is_cut = cursor_char(&line, '+'); // it did not fit, and lost digits
         cursor_blanks(&line);
         for (size_t i = 0; i < COUNT_OF(labels); i++) {
-            if (!scan_words(&line, labels[i].word))
+            if (!scan_words(&line, slice_of(labels[i].word)))
                 continue;
             has_label = true;
             enum top_figure figure = memory.is_swap ? labels[i].of_swap : labels[i].of_memory;
@@ -77,8 +77,8 @@ bool top_clock_parse(struct cursor line, uint64_t *clock_ns)
 {
     uint64_t found_ns;
     cursor_blanks(&line);
-    scan_words(&line, "top - ");
-    if (!log_clock_scan(&line, &found_ns) || !scan_words(&line, " up "))
+    scan_words(&line, SLICE("top - "));
+    if (!log_clock_scan(&line, &found_ns) || !scan_words(&line, SLICE(" up ")))
         return false;
     *clock_ns = found_ns;
     return true;
@@ -87,10 +87,11 @@ bool top_clock_parse(struct cursor line, uint64_t *clock_ns)
 bool top_tasks_parse(struct cursor line, uint64_t *total, bool *are_threads)
 {
     uint64_t count;
-    bool threads = scan_words(&line, "Threads: ");
-    if (!(threads || scan_words(&line, "Tasks: ") || scan_words(&line, "T\303\242ches: ")) ||
+    bool threads = scan_words(&line, SLICE("Threads: "));
+    if (!(threads || scan_words(&line, SLICE("Tasks: ")) ||
+          scan_words(&line, SLICE("T\303\242ches: "))) ||
         !cursor_unsigned(&line, UINT32_MAX, &count) ||
-        !(scan_words(&line, " total") || scan_words(&line, " gesamt")))
+        !(scan_words(&line, SLICE(" total")) || scan_words(&line, SLICE(" gesamt"))))
         return false;
     *total = count;
     *are_threads = threads;

@@ -105,7 +105,8 @@ static int select_lines(struct slice text, const struct recorded *recorded, stru
             continue;
         // Android's driver goes on to name who asked for memory.
         struct cursor before;
-        if (line.kind >= KILL_LINE_LOW_MEMORY && scan_past(&line.rest, " on behalf of ", &before))
+        if (line.kind >= KILL_LINE_LOW_MEMORY &&
+            scan_past(&line.rest, SLICE(" on behalf of "), &before))
             c.end = before.end;
         result = append_without_name(out, cursor_rest(&c), is_named ? SLICE("") : line.name);
     }
