@@ -4,7 +4,7 @@ import errno
 import itertools
 import os
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from support.program import BUILD, ProgramTest
@@ -48,13 +48,17 @@ class FaultyProgram:
         assert self.server.stdin and self.server.stdout
         print(kind, nth, file=self.server.stdin, flush=True)
         status, struck = map(int, self.server.stdout.readline().split())
-        stdout = (self.scratch / "stdout").read_bytes()
+        output = self.scratch / "stdout"
+        stdout = output.read_bytes() if output.is_file() else b""  # it may lead to a terminal
         messages = (self.scratch / "stderr").read_text().splitlines()
         return Outcome(kind, nth, status, bool(struck), stdout, messages)
 
-    def sweep(self, reset: Callable[[], object] = lambda: None) -> Iterator[Outcome]:
+    def sweep(
+        self, reset: Callable[[], object] = lambda: None, kinds: Iterable[str] = ERRORS
+    ) -> Iterator[Outcome]:
         """Every failure. Each ends with status 0, or with 3 and one error that has the cause."""
-        for kind, error in ERRORS.items():
+        for kind in kinds:
+            error = ERRORS[kind]
             for nth in itertools.count(1):
                 reset()
                 outcome = self.run(kind, nth)

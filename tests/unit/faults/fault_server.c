@@ -1,5 +1,5 @@
 // For each line "KIND N" on standard input, runs proctape with our arguments in a child in which
-// that call fails, with its output in the files stdout and stderr. Answers "STATUS STRUCK".
+// that call fails, with the files stdin, stdout and stderr as those. Answers "STATUS STRUCK".
 // Forking costs a fraction of starting a sanitized program.
 #include "tests/unit/faults/failing_calls.h"
 
@@ -44,7 +44,7 @@ static void redirect(int fd, const char *path, int flags)
 static _Noreturn void run_child(int argc, char **argv, const char *kind, unsigned long nth,
                                 bool *struck)
 {
-    redirect(STDIN_FILENO, "/dev/null", O_RDONLY);
+    redirect(STDIN_FILENO, "stdin", O_RDONLY | O_CREAT);
     redirect(STDOUT_FILENO, "stdout", O_WRONLY | O_CREAT | O_TRUNC);
     redirect(STDERR_FILENO, "stderr", O_WRONLY | O_CREAT | O_TRUNC);
     alarm(HANG_S);
