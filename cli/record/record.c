@@ -187,6 +187,9 @@ static void warn_of_trouble(const struct recorder *recorder)
     const struct sampler_stats *stats = sampler_stats(recorder->sampler);
     if (sources_passed_cgroup_limit(recorder->sources))
         message_warning("there were more than %d cgroups; the rest were left out", LIMIT_CGROUPS);
+    if (sources_passed_mount_limit(recorder->sources))
+        message_warning("the list of mounts was larger than the limit of %s; tmpfs was left out",
+                        quantity_format_size(LIMIT_MOUNTINFO_BYTES).text);
     if (recorder->has_missed_events)
         message_warning("some rss_stat events are missing: their trigger's owner removed it");
     if (stats->failed_listings > 0)

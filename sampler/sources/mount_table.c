@@ -26,8 +26,11 @@ void mount_table_refresh(struct mount_table *table)
     table->is_stale |= poll(&change, 1, 0) > 0;
     if (!table->is_stale || table->fd < 0)
         return;
-    table->is_stale = lseek(table->fd, 0, SEEK_SET) < 0 ||
-                      fd_read_all(table->fd, LIMIT_MOUNTINFO_BYTES, &table->text) < 0;
+    int result = lseek(table->fd, 0, SEEK_SET) < 0
+                     ? -errno
+                     : fd_read_all(table->fd, LIMIT_MOUNTINFO_BYTES, &table->text);
+    table->is_stale = result < 0;
+    table->was_over_limit |= result == -EFBIG;
     if (table->is_stale)
         table->text.size = 0;
     else

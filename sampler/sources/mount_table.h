@@ -7,6 +7,7 @@
 struct mount_table {
     int fd;
     bool is_stale;
+    bool was_over_limit;
     uint64_t version; // counts readings
     struct buffer text;
 };

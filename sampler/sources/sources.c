@@ -151,6 +151,11 @@ bool sources_passed_cgroup_limit(const struct sources *sources)
     return sources->cgroups.is_over_limit;
 }
 
+bool sources_passed_mount_limit(const struct sources *sources)
+{
+    return sources->mounts.was_over_limit;
+}
+
 static void follow(struct sources *sources, struct slice path, bool with_descendants)
 {
     int result = cgroup_mount_folder_of(&sources->cgroups.mount, path, &sources->folder);

@@ -35,3 +35,4 @@ MUST_CHECK int sources_conclude(struct sources *sources,
                                 const struct wait_outcome *command); // NULL for none
 
 bool sources_passed_cgroup_limit(const struct sources *sources);
+bool sources_passed_mount_limit(const struct sources *sources);

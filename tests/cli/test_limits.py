@@ -1,4 +1,7 @@
-"""Each limit of base/input_limits.h: input at it works, and input past it is refused by name."""
+"""Each limit of base/input_limits.h: input at it works, and input past it is refused by name.
+
+Every run is under a cap on memory and CPU time.
+"""
 
 import json
 import re
@@ -9,10 +12,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from support.archives import Members, members_of_tar, tar_of
+from support.caps import CappedTest
+from support.fake_cgroups import MIB, cgroup_paths, v2_files, write_cgroup
 from support.fake_proc import FakeProcess, write_proc
 from support.fake_tracefs import Kernel, format_file, line
 from support.made_logs import oom_report, prefixed, ps_aux
-from support.program import BUILD, PROCTAPE, TESTS, ProgramTest, values
+from support.namespace import in_pid_namespace
+from support.program import BUILD, PROCTAPE, RECORD, TESTS, ProgramTest, values
+from support.timed_snapshot import Recording
 from support.trace_files import TraceDat
 
 UNITS = {"KIB": 2**10, "MIB": 2**20, "GIB": 2**30, "": 1}
@@ -51,13 +58,17 @@ class Manual(ProgramTest):
         stated = {name: int(n.replace(",", "")) * UNITS[unit.upper()] for name, n, unit in rows}
         self.assertEqual(stated, LIMITS)
 
+    def test_every_limit_is_tried_here(self) -> None:
+        named = set(re.findall(r'"([A-Z_]+)"', Path(__file__).read_text()))
+        self.assertEqual(set(LIMITS) - named, set())
 
-class LimitTest(ProgramTest):
+
+class LimitTest(CappedTest):
     def replay(self, *inputs: bytes, program: Path | str = PROCTAPE) -> tuple[int, str]:
         paths = [self.scratch / f"input{i}" for i in range(len(inputs))]
         for path, content in zip(paths, inputs):
             path.write_bytes(content)
-        done = subprocess.run([program, "replay", *paths, "-o", "/dev/null"], capture_output=True)
+        done = self.run_capped(program, "replay", *paths, "-o", "/dev/null")
         return done.returncode, done.stderr.decode()
 
     def assert_limit(
@@ -74,6 +85,49 @@ class LimitTest(ProgramTest):
         root = write_proc(self.scratch / "proc", processes or [FakeProcess(7)])
         self.proctape("record", "--proc-root", root, "--count=1", "-s", name)
         return (self.scratch / name).read_bytes()
+
+
+class Caps(LimitTest):
+    def test_the_cap_on_memory_stops_a_job_that_needs_more(self) -> None:
+        folder = write_proc(
+            self.scratch / "p", [FakeProcess(7, extra={"smaps": mappings(2**18)})]
+        )
+        self.assertEqual(self.run_capped(PROCTAPE, "replay", folder, "-o", "a").returncode, 0)
+        self.cap_mib = 32
+        self.assertNotEqual(self.run_capped(PROCTAPE, "replay", folder, "-o", "b").returncode, 0)
+
+
+class Recorded(LimitTest):
+    def record(self, *options: str) -> str:
+        command = [*RECORD, "--count=1", "-s", "run.tar", "--force", *options]
+        done = self.run_capped(SMALL_PROGRAM, *command)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return done.stderr.decode()
+
+    def test_cgroups_past_the_limit_are_left_out(self) -> None:
+        write_proc(self.scratch / "proc", [FakeProcess(7)])
+        most = SMALL["CGROUPS"] - 1  # the top is one
+        for count in most, most + 1:
+            for number in range(count):
+                write_cgroup(self.scratch / "sys", f"/{number}", v2_files(MIB))
+            message = self.record("--proc-root=proc", "--sys-root=sys")
+            self.assertEqual("cgroups; the rest were left out" in message, count > most)
+            self.assertEqual(len(cgroup_paths(self.export("run.tar"))), most)
+
+    @in_pid_namespace
+    def test_a_long_list_of_mounts_costs_only_the_use_of_tmpfs(self) -> None:
+        folder = self.scratch.joinpath(*["x" * 250] * 15)
+        folder.mkdir(parents=True)
+        for size, is_over in (0, False), (SMALL["MOUNTINFO_BYTES"], True):
+            while not folder.is_mount() or len(Path("/proc/1/mountinfo").read_bytes()) <= size:
+                subprocess.run(
+                    ["mount", "-t", "tmpfs", "-o", "size=1M", "none", folder], check=True
+                )
+                self.addCleanup(subprocess.run, ["umount", folder], check=True)
+            self.assertEqual("list of mounts was larger than the limit" in self.record(), is_over)
+            paths = [path for path, _ in members_of_tar((self.scratch / "run.tar").read_bytes())]
+            self.assertEqual("proctape/000000/measured/tmpfs" in paths, not is_over)
+            self.assertIn("proctape/000000/proc/1/status", paths)
 
 
 class Sizes(LimitTest):
@@ -176,10 +230,10 @@ class LogsAndSavedTraces(LimitTest):
 
     def report(self, text: str, program: Path | str = SMALL_PROGRAM) -> tuple[list[int], int, str]:
         """The victims, the number of processes and the warnings."""
-        command = [program, "report", "--json", "-"]
-        done = subprocess.run(command, input=text, capture_output=True, text=True, check=True)
+        done = self.run_capped(program, "report", "--json", "-", input=text.encode())
+        self.assertEqual(done.returncode, 0, done.stderr)
         report = json.loads(done.stdout)
-        return [x["pid"] for x in report["kills"]], len(report["processes"]), done.stderr
+        return [x["pid"] for x in report["kills"]], len(report["processes"]), done.stderr.decode()
 
     def test_a_line_of_a_log_loses_only_its_end(self) -> None:
         for size, victims in (LIMITS["LOG_LINE_BYTES"] - 99, [1, 2]), (2**23, [2]):
@@ -239,6 +293,22 @@ class Counts(LimitTest):
             lambda n: [(f"proc/{i + 1}/stat", FakeProcess(i + 1).stat()) for i in range(n)],
             "more than {} processes",
         )
+
+    def test_cgroups(self) -> None:
+        """A frame may bring a whole new set beside the old one."""
+        for more, status in (0, 0), (1, 3):
+            numbers = range(1, 2 * SMALL["CGROUPS"] + more + 1)
+            files = {f"cgroup/{n}/path": b"/%d\n" % n for n in numbers}
+            path = Recording([files]).write(self.scratch / "run.tar")
+            outcome, message = self.replay(path.read_bytes(), program=SMALL_PROGRAM)
+            self.assertEqual(outcome, status, message)
+        self.assertIn(f"more than {SMALL['CGROUPS']} cgroups", message)
+
+    def test_tasks_past_the_limit_lose_no_event(self) -> None:
+        pids = range(1, 2 * LIMITS["TRACKED_TASKS"] + 9)
+        text = "".join(line("app", pid, pid, "tick: n=1") for pid in pids)
+        done = self.run_capped(PROCTAPE, "replay", "-", "--format=json", input=text.encode())
+        self.assertEqual((done.returncode, done.stdout.count(b'"tick"')), (0, len(pids)))
 
     def test_threads(self) -> None:
         self.assert_limit(
@@ -326,8 +396,8 @@ class Counts(LimitTest):
     def test_pending_events_are_let_through_and_not_lost(self) -> None:
         sizes = [4096 * (i + 1) for i in range(3 * SMALL["PENDING_EVENTS"])]
         text = "".join(line("app", 7, size, f"rss_stat: member=1 size={size}B") for size in sizes)
-        command = [SMALL_PROGRAM, "replay", "-", "--format=csv"]
-        rows = subprocess.check_output(command, input=text, text=True).splitlines()
+        done = self.run_capped(SMALL_PROGRAM, "replay", "-", "--format=csv", input=text.encode())
+        rows = done.stdout.decode().splitlines()
         column = rows[0].split(",").index("value")
         anon = [int(row.split(",")[column]) for row in rows if ",mem.rss.anon," in row]
         self.assertEqual(anon, sizes)

@@ -11,7 +11,7 @@ from support.archives import members_of_tar
 from support.fake_cgroups import MIB, cgroup_paths, cgroup_values, member
 from support.fake_cgroups import v1_files, v2_files, write_cgroup
 from support.fake_proc import FakeProcess, write_proc
-from support.program import BUILD, Line, ProgramTest
+from support.program import Line, ProgramTest
 from support.recording import by_sample, of_type, record_steps
 
 Changes = dict[str, dict[str, bytes] | None]  # None removes it
@@ -101,17 +101,6 @@ class Cgroups(ProgramTest):
         self.assertEqual(cgroup_paths(lines), paths)
         for path, _ in members_of_tar(self.stored()):
             self.assertRegex(path, r"^[\w./]{1,60}$")
-
-    def test_past_the_limit_the_rest_are_left_out(self) -> None:
-        write_proc(self.scratch / "proc", [FakeProcess(7)])
-        command = [f"{BUILD}/tests/unit/faults/proctape_with_small_limits", "record", "--count=1"]
-        command += ["--proc-root=proc", "--sys-root=sys", "-s", "run.tar", "--force"]
-        for count in 14, 15:  # its limit is 15, and the top is one
-            for number in range(count):
-                write_cgroup(self.scratch / "sys", f"/{number}", v2_files(MIB))
-            done = subprocess.run(command, cwd=self.scratch, capture_output=True, check=True)
-            self.assertEqual(b"cgroups; the rest were left out" in done.stderr, count == 15)
-            self.assertEqual(len(cgroup_paths(self.export("run.tar"))), 14)
 
     def test_a_malformed_file_costs_only_itself(self) -> None:
         lines = self.record([self.step({"/app": {**v2_files(MIB, MIB), "memory.stat": b"\xff"}})])

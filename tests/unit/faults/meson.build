@@ -26,7 +26,8 @@ program_variants += executable(
   '../../../snapshot/read/decoder.c', '../../../snapshot/read/snapshots.c',
   '../../../archive/spool.c', '../../../sampler/sources/cgroup_tree.c',
   '../../../import/kill_logs.c', '../../../import/log_samples.c',
-  '../../../import/traces/systrace_json.c',
+  '../../../import/traces/systrace_json.c', '../../../engine/cgroups.c',
+  '../../../sampler/sources/mount_table.c',
   c_args: ['-include', meson.current_source_dir() / 'small_limits.h'],
   objects: program_objects, dependencies: cli_deps,
 )
