@@ -31,8 +31,9 @@ need_packages() {
         command -v sudo >/dev/null || die "install these packages as root: ${missing[*]}"
         as_root=(sudo)
     fi
-    "${as_root[@]}" apt-get -qq update
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    # Two tasks may run at once, and apt would refuse the second.
+    "${as_root[@]}" flock /var/lib/dpkg apt-get -qq update
+    "${as_root[@]}" flock /var/lib/dpkg env DEBIAN_FRONTEND=noninteractive \
         apt-get -qq install -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
@@ -80,7 +81,14 @@ report_skips() {
     [ -z "${CI:-}" ] || die "these may not be skipped in CI:"$'\n'"$unexpected"
 }
 
-# The optimised program, as build/release/cli/proctape, with the workloads that tests start.
+# The optimised program, as build/release/cli/proctape, with the workloads that tests start. Its
+# paths are those of the Debian package.
 build_release() {
-    build release -Dtests=disabled
+    build release -Dtests=disabled --prefix=/usr -Dsystemd_unit_dir=/lib/systemd/system
+}
+
+# Everything, optimised, with gcc's warnings as errors. Two tasks share it, and may run at once.
+build_strict() {
+    mkdir -p build
+    (flock 3 && CC=gcc build strict -Dwerror=true -Ddebug=false -Dtests=enabled) 3>build/strict.lock
 }

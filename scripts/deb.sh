@@ -4,12 +4,11 @@ set -euo pipefail
 . scripts/common.sh
 
 need_packages dpkg-dev
-build deb -Dtests=disabled -Ddebug=false -Dstrip=true --prefix=/usr \
-    -Dsystemd_unit_dir=/lib/systemd/system
-work=$PWD/build/deb/package
+build_release
+work=$PWD/build/deb
 root=$work/debian/proctape
 rm -rf "$work"
-meson install -C build/deb --quiet --no-rebuild --destdir "$root"
+meson install -C build/release --quiet --no-rebuild --strip --destdir "$root"
 install -Dm 644 LICENSE "$root/usr/share/doc/proctape/copyright"
 gzip -9n "$root"/usr/share/man/man1/*
 

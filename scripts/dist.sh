@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# dist [ARCH...]      static programs for amd64, arm64 and armhf, and the capture script, in dist/
+# dist [KIND...]      in dist/: the capture script, static programs (amd64, arm64, armhf), a deb
 set -euo pipefail
 . scripts/common.sh
 
@@ -64,7 +64,9 @@ END
 
 command -v apt-get >/dev/null || die "the static builds take their libraries from Debian"
 need_packages "${BUILD_PACKAGES[@]}"
-[ $# -gt 0 ] || set -- amd64 arm64 armhf
+[ $# -gt 0 ] || set -- amd64 arm64 armhf deb
 mkdir -p dist
-for arch; do build_static "$arch"; done
-[ ! -f capture/proctape-capture.sh ] || install -m 755 capture/proctape-capture.sh dist/
+for kind; do
+    if [ "$kind" = deb ]; then scripts/deb.sh; else build_static "$kind"; fi
+done
+install -m 755 capture/proctape-capture.sh dist/

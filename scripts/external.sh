@@ -14,13 +14,13 @@ fi
 need_packages "${TEST_PACKAGES[@]}" qemu-system-x86 qemu-system-arm cpio chromium
 need_from_conda duckdb duckdb-cli || true # its test says that it was skipped
 command -v node >/dev/null || need_packages nodejs
-build external -Dtests=enabled
-scripts/dist.sh
+scripts/dist.sh amd64 arm64 armhf
+build_strict
 
 export PROCTAPE_KIT PYTHONDONTWRITEBYTECODE=1
-export PROCTAPE_BUILD=$PWD/build/external PROCTAPE_DIST=$PWD/dist
+export PROCTAPE_BUILD=$PWD/build/strict PROCTAPE_DIST=$PWD/dist
 export PROCTAPE=$PROCTAPE_BUILD/cli/proctape
 tests=(discover -s external -t .)
 [ $# = 0 ] || tests=("${@/#/external.test_}")
-(cd tests && python3 -m unittest "${tests[@]}" -v) 2>&1 | tee build/external/log
-report_skips build/external/log
+(cd tests && python3 -m unittest "${tests[@]}" -v) 2>&1 | tee build/external.log
+report_skips build/external.log

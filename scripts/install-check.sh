@@ -21,7 +21,8 @@ quietly() {
 
 # Installs the source in folder $1 under PREFIX $2, and removes the build so that nothing leans on it.
 install_from() {
-    quietly meson setup "$1/build" "$1" --prefix "$2" --libdir lib -Dtests=disabled "${@:3}"
+    quietly meson setup "$1/build" "$1" --prefix "$2" --libdir lib -Dtests=disabled \
+        --buildtype=plain
     quietly meson install -C "$1/build"
     rm -rf "$1"
     local file
@@ -94,6 +95,6 @@ tar -xf packer/meson-dist/proctape-*.tar.gz -C package --strip-components=1
 
 install_from package "$scratch/from-package"
 check_prefix "$scratch/from-package" "from a package"
-install_from clone "$scratch/from-git" --buildtype=debug
+install_from clone "$scratch/from-git"
 check_prefix "$scratch/from-git" "from a git URL"
 check_subproject

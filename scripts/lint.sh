@@ -52,11 +52,15 @@ if sources .c .h | xargs grep -n '\bsetlocale(' | grep -v 'setlocale(LC_CTYPE,';
     die "setlocale is for LC_CTYPE alone"
 fi
 
-for compiler in gcc clang; do
-    step "$compiler -Werror"
-    CC=$compiler build "lint-$compiler" -Dwerror=true -Ddebug=false -Dtests=enabled
-    ninja --quiet -C "build/lint-$compiler" bench/crowd bench/scan_peer bench/page_decode
-done
+benchmarks=(bench/{crowd,day,scan_peer,page_decode})
+step "gcc -Werror"
+build_strict
+flock build/strict.lock ninja --quiet -C build/strict "${benchmarks[@]}"
+
+step "clang -Werror"
+# Unlike gcc's, its warnings do not depend on the optimiser.
+CC=clang build lint-clang -Dwerror=true -Ddebug=false -Doptimization=0 -Dtests=enabled
+ninja --quiet -C build/lint-clang "${benchmarks[@]}"
 
 step clang-tidy
 # One file a run: given several, version 14 reports va_lists that are fine.
