@@ -67,8 +67,8 @@ bool cursor_line(struct cursor *c, struct cursor *line)
 {
     if (cursor_at_end(c))
         return false;
-    if (!cursor_until(c, '\n', line))
-        cursor_take(c, cursor_left(c), line);
+    if (!cursor_until(c, '\n', line) && !cursor_take(c, cursor_left(c), line))
+        return false;
     drop_carriage_returns(line);
     return true;
 }
