@@ -232,11 +232,14 @@ static void say_asker(struct finding_writer *writer, const struct kill_entry *en
                     shown_process(&entry->asker).text);
 }
 
-static const char *why_log_is_silent(const struct manifest *manifest)
+static const char *why_log_is_silent(const struct history *history)
 {
+    const struct manifest *manifest = &history->manifest;
+    if (manifest->kernel_log && manifest->inner_pid_namespace)
+        return "the kernel's log has the pids of the host, so record there";
     if (manifest->kernel_log)
-        return manifest->inner_pid_namespace
-                   ? "the kernel's log has the pids of the host, so record there"
+        return history->has_origin
+                   ? "that part of the kernel's log is outside the window, or was lost"
                    : "that part of the kernel's log was lost";
     return manifest->kernel_log_error
                ? "the kernel's log could not be read, which takes root or CAP_SYSLOG on the host"
@@ -253,11 +256,10 @@ static void say_missing_evidence(struct finding_writer *writer, const struct kil
         finding_say(writer, " The log ends before the line of the kill itself.");
     else if (kill_entry_has_name(entry))
         finding_say(writer, " All that shows is that %s vanished as a kill was counted: %s.",
-                    SHOWN(process_label_name(&entry->label)),
-                    why_log_is_silent(&writer->history->manifest));
+                    SHOWN(process_label_name(&entry->label)), why_log_is_silent(writer->history));
     else
         finding_say(writer, " Only a counter shows it, with no name: %s.",
-                    why_log_is_silent(&writer->history->manifest));
+                    why_log_is_silent(writer->history));
 }
 
 static void suggest_next(struct finding_writer *writer, const struct kill_entry *entry)

@@ -208,6 +208,12 @@ class TimeTest(WindowCase):
         self.assertEqual([(x["pid"], x["at_s"]) for x in kills], [(11, 12)])
         self.assertEqual(self.report(path, "--from=kill+2s")["kills"], [])
 
+    def test_a_report_of_the_kernels_just_before_the_window_is_not_called_lost(self) -> None:
+        path = TESTS / "golden/cgroup.tar.zst"
+        (kill,) = self.report(path)["kills"]
+        findings = self.report(path, f"--from={kill['at_s'] + 0.02:.3f}s")["findings"]
+        self.assertIn("kernel's log is outside the window", findings[0]["text"])
+
 
 class CommandsTest(WindowCase):
     def setUp(self) -> None:
