@@ -57,7 +57,9 @@ static int gather_bytes(const struct gathering *gathering, struct unpacker *unpa
     uint64_t useful_bytes = gathering->rules->max_bytes(path);
     uint64_t max_bytes = useful_bytes ? useful_bytes : LINK_TARGET_BYTES;
     *has_useful |= useful_bytes > 0;
-    if (!*has_useful && gathering->rules->is_last_resort && gathering->rules->is_last_resort(path))
+    bool (*is_kept)(struct slice) =
+        *has_useful ? gathering->rules->may_be_saved_trace : gathering->rules->is_last_resort;
+    if (is_kept && is_kept(path))
         max_bytes = UINT64_MAX;
     int result = member->size > max_bytes ? 1 : copy_bytes(spool, unpacker, max_bytes);
     if (result == 0)

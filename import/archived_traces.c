@@ -72,11 +72,42 @@ static int unpack(struct import *import, struct spool *spool, struct opened_inpu
     return result;
 }
 
+static void warn_not_read(const struct import *import, const struct import_file *file,
+                          const char *others)
+{
+    read_context_warn(import->reading, "%s is not read beside %s; give it as an input of its own",
+                      file->name.data, others);
+}
+
+// Nothing else reads these, so their damage is no failure.
+static int name_unread_traces(struct import *import, const struct opened_input *input)
+{
+    char *message = import->reading->failure->message;
+    bool had_failure = message[0] != '\0';
+    for (size_t i = input->files.first; i < input->files.end; i++) {
+        const struct spooled *member = &import->spool->files.items[i];
+        if (member->type != MEMBER_FILE ||
+            !import->reading->rules->may_be_saved_trace(slice_of(member->path)))
+            continue;
+        CLEANUP(import_file_close) struct import_file *file = NULL;
+        int result = import_file_open(import, input, member, &file);
+        if (result < 0 && !read_error_repeats(result))
+            return result;
+        if (result == 0 && import_format_of(import_file_head(file))->unpack)
+            warn_not_read(import, file, "the archive's other files");
+        if (!had_failure)
+            message[0] = '\0';
+    }
+    return 0;
+}
+
 int archived_trace_unpack(struct import *import, struct spool *spool, struct opened_input *input)
 {
-    int result = input->kind == INPUT_SPOOLED ? has_other_use(import, input) : 1;
+    if (input->kind != INPUT_SPOOLED)
+        return 0;
+    int result = has_other_use(import, input);
     if (result != 0)
-        return MIN(result, 0);
+        return result < 0 ? result : name_unread_traces(import, input);
     struct spool_range files = input->files;
     for (size_t i = files.first; i < files.end && result == 0; i++) {
         struct spooled member = spool->files.items[i]; // the list moves as it grows
@@ -89,9 +120,7 @@ int archived_trace_unpack(struct import *import, struct spool *spool, struct ope
             return result == -EBADMSG ? 0 : result; // whoever reads it next says so
         const struct import_format *format = import_format_of(import_file_head(file));
         if (format->unpack && input->has_unpacked_trace)
-            read_context_warn(import->reading,
-                              "%s is not read beside another trace; give it as an input of its own",
-                              file->name.data);
+            warn_not_read(import, file, "another trace");
         else if (format->unpack)
             result = unpack(import, spool, input, file, format);
     }

@@ -5,6 +5,7 @@
 #include "import/dates.h"
 #include "import/formats.h"
 #include "import/listed.h"
+#include "import/sample_stream.h"
 #include "parsers/logs/kill_splitter.h"
 #include "parsers/logs/pasted.h"
 #include "parsers/logs/signatures.h"
@@ -38,6 +39,7 @@ struct search {
     size_t hints; // lines that speak of a kill
     bool has_panic;
     bool has_long_report;
+    bool has_late_table;
     const struct table_columns *columns; // of a log that has tables; else NULL
     struct buffer clean;
     bool is_wrapped;                       // `clean` holds the start of a line
@@ -222,6 +224,20 @@ static int take_lines(struct search *search, struct slice text)
     return result;
 }
 
+// A format is told by the start of a file, and a whole dmesg may come before the first table.
+static bool has_table_header(struct slice text)
+{
+    struct cursor rest = cursor_of(text);
+    for (const char *word; (word = memmem(text.data + rest.at, cursor_left(&rest), "PID ", 4));) {
+        const char *end = memrchr(text.data, '\n', (size_t)(word - text.data));
+        struct cursor line;
+        rest = cursor_at(text, end ? (size_t)(end - text.data) + 1 : 0);
+        if (cursor_line(&rest, &line) && sample_log_is_header(cursor_rest(&line)))
+            return true;
+    }
+    return false;
+}
+
 // What comes before damage is of use, and the damage is told after it has been played.
 static int search_file(struct search *search, struct import_file *file)
 {
@@ -229,8 +245,13 @@ static int search_file(struct search *search, struct import_file *file)
     struct slice lines;
     int result = 0;
     int damage = 0;
-    while (result == 0 && (damage = line_reader_next(&reader, &lines)) == 0 && lines.size > 0)
+    bool wants_tables =
+        !search->columns && !file->is_member && !is_bug_report(import_file_head(file));
+    while (result == 0 && (damage = line_reader_next(&reader, &lines)) == 0 && lines.size > 0) {
         result = take_lines(search, lines);
+        if (wants_tables && !search->has_late_table)
+            search->has_late_table = has_table_header(lines);
+    }
     buffer_done(&reader.joined);
     for (size_t i = 0; i < COUNT_OF(search->lanes) && result == 0; i++)
         result = end_report(search, &search->lanes[i]);
@@ -258,6 +279,11 @@ static int tell_outcome(const struct search *search)
                           "%s: a report is too long for the limit of %s, and some of its lines "
                           "are left out",
                           file->name.data, quantity_format_size(LIMIT_KILL_REPORT_BYTES).text);
+    if (search->has_late_table)
+        read_context_warn(reading,
+                          "%s: its tables of processes are not read, since none has a row in its "
+                          "first %s; give them as a file of their own",
+                          file->name.data, quantity_format_size(IMPORT_HEAD_BYTES).text);
     if (search->has_panic)
         read_context_warn(reading, "%s: the kernel panicked for want of memory", file->name.data);
     if (search->hints > 0 && search->reports == 0)

@@ -82,6 +82,16 @@ bool sample_log_has_sizeless_table(struct slice head)
     return !has_line(head, is_row, &scanner) && scanner.columns.count > 0;
 }
 
+static bool is_header(const struct sample_line *line)
+{
+    return line->kind == SAMPLE_LINE_HEADER;
+}
+
+bool sample_log_is_header(struct slice line)
+{
+    return has_line(line, is_header, &(struct sample_scanner){0});
+}
+
 bool sample_log_has_copy(struct slice head)
 {
     return has_line(head, is_copy, &(struct sample_scanner){0});

@@ -9,6 +9,9 @@ bool sample_log_has_table(struct slice head);
 // Whether it has only the header of one without them, such as that of ps -ef.
 bool sample_log_has_sizeless_table(struct slice head);
 
+// Whether a line is the header of a table with sizes.
+bool sample_log_is_header(struct slice line);
+
 // Whether it has lines of status, meminfo or smaps.
 bool sample_log_has_copy(struct slice head);
 

@@ -1,6 +1,8 @@
 #include "import/wanted_files.h"
 
+#include "archive/path.h"
 #include "import/classify.h"
+#include "parsers/logs/scan.h"
 #include "snapshot/format/layout.h"
 
 static uint64_t max_bytes(struct slice path)
@@ -50,4 +52,13 @@ static bool is_last_resort(struct slice path)
     return false;
 }
 
-const struct gather_rules wanted_files = {max_bytes, oversize, packing, is_last_resort};
+// An sos report has many a page and much JSON, so these must also have the word in their name.
+static bool may_be_saved_trace(struct slice path)
+{
+    struct cursor name = cursor_at(path, path_folder(path).size);
+    return is_last_resort(path) && max_bytes(path) == 0 &&
+           (slice_ends_with(path, SLICE(".dat")) || scan_has(name, SLICE("trace")));
+}
+
+const struct gather_rules wanted_files = {max_bytes, oversize, packing, is_last_resort,
+                                          may_be_saved_trace};

@@ -159,6 +159,12 @@ class WithKillsTest(SampleTest):
         self.assertEqual(([x["pid"] for x in report["kills"]], report["processes"]), ([7], []))
         self.assertIn("only its kills are read", self.warnings)
 
+    def test_a_table_after_a_long_dmesg_is_not_passed_over_in_silence(self) -> None:
+        dmesg = "[    1.000000] Main PID 1 is up\n" * 4000 + "[  100.000000] " + self.KILL
+        for rest in "", "PID TTY TIME CMD\n", ps_aux((8, 500, "web")):
+            self.assertEqual([x["pid"] for x in self.report(dmesg + rest)["kills"]], [7])
+            self.assertEqual("tables of processes are not read" in self.warnings, "RSS" in rest)
+
     def test_one_table_beside_dmesg(self) -> None:
         report = self.report("[  100.000000] " + self.KILL + ps_aux((8, 500, "web")))
         self.assertEqual([x["pid"] for x in report["kills"] + report["processes"]], [7, 8])

@@ -8,6 +8,7 @@ import zlib
 from typing import Any
 
 from support.archives import tar_of, zip_of
+from support.fake_proc import FakeProcess
 from support.ftrace_checks import as_in_text, events
 from support.program import TESTS, Line, ProgramTest
 from support.trace_files import TraceDat, old_systrace_page, systrace_page
@@ -140,6 +141,19 @@ class Packed(TraceFileTest):
             members = [("README.txt", b"See"), (name, content), ("z.json", b"{}")]
             for archive in tar_of(members), zip_of(members):
                 self.assertEqual(self.lines_of(archive), expected, name)
+
+    def test_one_beside_proc_files_is_named(self) -> None:
+        process = ("proc/7/stat", FakeProcess(7).stat())
+        for member, is_named in [
+            (("run.dat", TraceDat.of_tracefs(PAGES).version_6()), True),
+            (("out/trace.html", systrace_page(GROWTH)), True),
+            (("other.dat", b"no trace"), False),
+            (("cut.dat", gzip.compress(GROWTH)[:30]), False),
+        ]:
+            for members in [member, process], [process, member]:
+                done = self.proctape("report", "--json", "-", input=tar_of(members))
+                self.assertEqual([x["pid"] for x in json.loads(done.stdout)["processes"]], [7])
+                self.assertEqual(f"{member[0]} is not read".encode() in done.stderr, is_named)
 
     def test_a_log_beside_it_is_read_and_other_traces_are_named(self) -> None:
         kill = b"[  100.000300] Out of memory: Killed process 31 (hog) total-vm:9kB\n"
