@@ -4,6 +4,7 @@ set -euo pipefail
 . scripts/common.sh
 
 LIST=scripts/proof/files.txt
+DRIVERS=scripts/proof/drivers
 WORK=build/proof
 # Z3 stops at a count of steps, which no load on the machine changes. The time is a backstop.
 MAX_STEPS=10000000
@@ -42,6 +43,32 @@ check_list() {
     done < <(awk '/^[a-z]/ { print $1 }' "$LIST")
 }
 
+# The listed files whose headers DRIVER includes itself.
+files_driven_by() {
+    local header file
+    while read -r header; do
+        for file in "$header" "${header%.?}.c"; do
+            [ -z "$(words_of "$file")" ] || echo "$file"
+        done
+    done < <(sed -n 's/^#include "\(.*\)"/\1/p' "$1")
+}
+
+words_in() {
+    grep -rhoE --include='*.[ch]' '\w+' "$@" | sort -u
+}
+
+# Only a driver's own call gives a function any arguments, and looks at its outputs.
+check_drivers() {
+    local driver driven missing
+    driven=$(for driver in "$DRIVERS"/*.c; do files_driven_by "$driver"; done)
+    missing=$(awk '/^[a-z]/ && $2 == "proved" { print $1 }' "$LIST" | grep -vxF "$driven") &&
+        die "no file in $DRIVERS includes the header of:" "$missing"
+    missing=$(comm -12 <(words_in --exclude-dir={build,dist,fuzz,parsers,scripts,tests} .) \
+        <(find parsers -name '*.h' -exec sed -nE 's/^\w[^(=]*\b(\w+)\(.*/\1/p' {} + | sort -u) |
+        grep -vxF "$(words_in "$DRIVERS")") && die "no file in $DRIVERS calls:" "$missing"
+    return 0
+}
+
 # FILE, the headers that it includes, and the proved sources behind those. With a callee's body in
 # sight, WP checks at each call what its memory model assumed when it proved that callee.
 sources_of() {
@@ -58,8 +85,10 @@ sources_of() {
 }
 
 has_changed() {
+    local method=(scripts/prove.sh "$LIST" scripts/proof/*.h)
+    [[ $1 != "$DRIVERS"/* ]] || method+=(scripts/proof/eva)
     # shellcheck disable=SC2046 # a list of paths
-    ! git diff --quiet "$2" -- scripts/prove.sh scripts/proof $(sources_of "$1")
+    ! git diff --quiet "$2" -- "${method[@]}" $(sources_of "$1")
 }
 
 prove_file() {
@@ -90,8 +119,30 @@ prove_file() {
     echo "$file: $total goals"
 }
 
+run_driver() {
+    local unit=$WORK/${1//\//_} file name count=0
+    # shellcheck disable=SC2046 # a list of paths
+    scripts/proof/eva/run.sh "$unit" "$1" $(sources_of "$1" | grep '^parsers/.*\.c$')
+
+    # Code that Eva finds no way into raises no alarm.
+    for name in $(functions_of "$1"); do
+        grep -qE "^  $name: ([0-9]+) stmts out of \\1 " "$unit.log" ||
+            die "$1: a part of $name is never reached; see $unit.log"
+    done
+    for file in $(files_driven_by "$1"); do
+        # Frama-C numbers static functions of the same name, and lists the unreached by file.
+        ! grep -F "$file>:" "$unit.log" >&2 || die "$1: these functions are never reached"
+        for name in $(functions_of "$file"); do
+            grep -qE "^  $name(_[0-9]+)?: [0-9]+ stmts" "$unit.log" ||
+                die "$1: $name in $file is never reached"
+            count=$((count + 1))
+        done
+    done
+    echo "$1: $count functions"
+}
+
 if [ "${1:-}" = --unit ]; then
-    prove_file "$2"
+    if [[ $2 == "$DRIVERS"/* ]]; then run_driver "$2"; else prove_file "$2"; fi
     exit
 fi
 
@@ -101,10 +152,11 @@ files=("$@")
 if [ $# = 0 ] || [ "$1" = --since ]; then
     [ $# = 0 ] || git rev-parse --quiet --verify "${2:-}^{commit}" >/dev/null ||
         die "--since takes a commit"
+    [ "$(grep -c " unproved$" "$LIST")" != 0 ] || check_drivers
     files=()
     while read -r file; do
         if [ $# = 0 ] || has_changed "$file" "$2"; then files+=("$file"); fi
-    done < <(awk '/^[a-z]/ && $2 == "proved" { print $1 }' "$LIST")
+    done < <(awk '/^[a-z]/ && $2 == "proved" { print $1 }' "$LIST" && ls "$DRIVERS"/*.c)
 fi
 
 mkdir -p "$WORK"
@@ -113,6 +165,7 @@ export OCAMLRUNPARAM=s=4M,o=300 # Frama-C collects its garbage less often
 why3 config detect >/dev/null 2>&1
 echo "${files[@]}" | xargs -r -n 1 -P "${PROVE_JOBS:-$(nproc)}" "$0" --unit |
     awk -v unproved="$(grep -c '^[a-z].* unproved$' "$LIST")" '
-        { print; fflush(); goals += $2 }
+        { print; fflush(); sum[$3] += $2; files += $3 == "goals" }
         END { printf "%d goals proved in %d files; %d files are listed as unproved\n",
-                     goals, NR, unproved }' || die "the proof failed"
+                     sum["goals"], files, unproved
+              printf "%d functions read and return nothing uninitialised\n", sum["functions"] }' || die "the proof failed"
