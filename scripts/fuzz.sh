@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# fuzz SECONDS [NAME...]  AFL++ on each harness, or those named; --merge keeps what it found
+# fuzz SECONDS [NAME...]  CPU-seconds of AFL++ on each harness named, or all; --merge keeps finds
 set -euo pipefail
 . scripts/common.sh
 
@@ -7,6 +7,7 @@ MAX_INPUT_BYTES=65536
 MAX_CORPORA_BYTES=3000000
 MAX_FINDS=150 # kept for one harness
 HANG_MS=5000
+TICKS_PER_S=$(getconf CLK_TCK)
 
 usage() {
     echo "usage: ./dev fuzz SECONDS [NAME...]    fuzz, keeping each queue in build/fuzz/NAME" >&2
@@ -22,7 +23,7 @@ ulimit -c 0
 
 # Two builds: one that detects faults, and one that logs comparisons so that AFL++ can solve them.
 build_harnesses() {
-    need_packages afl++ clang libclang-rt-dev
+    need_packages afl++ clang libclang-rt-dev procps
     local options=(-Dtests=auto -Dfuzzer=-fsanitize=fuzzer -Db_lundef=false -Ddebug=true)
     local targets=("${@/#/fuzz/fuzz_}")
     CC=afl-clang-fast configure afl "${options[@]}" -Db_sanitize=address,undefined \
@@ -66,8 +67,34 @@ collect() {
     done
 }
 
+# The CPU time of a process and of all below it, living or ended. `time` would miss the harness,
+# which AFL++ kills and does not wait for.
+cpu_ticks() {
+    local stat child ticks
+    read -ra stat 2>/dev/null <"/proc/$1/stat" || stat=()
+    ticks=$((stat[13] + stat[14] + stat[15] + stat[16]))
+    for child in $(pgrep -P "$1"); do
+        ticks=$((ticks + $(cpu_ticks "$child")))
+    done
+    echo "$ticks"
+}
+
+# Stops AFL++ after so many CPU-seconds of fuzzing, which begins when it first writes its
+# statistics. Prints the ticks that it used in all.
+stop_after() {
+    local pid=$1 left=$(($2 * TICKS_PER_S)) statistics=$3 used=0 before
+    while [ "$left" -gt 0 ] && kill -0 "$pid" 2>/dev/null; do
+        before=$used
+        sleep $((left > 30 * TICKS_PER_S ? 5 : 1))
+        used=$(cpu_ticks "$pid")
+        [ ! -e "$statistics" ] || left=$((left - (used - before)))
+    done
+    kill "$pid" 2>/dev/null || true
+    echo "$used"
+}
+
 fuzz_one() {
-    local name=$1 seconds=$2 work=build/fuzz/$1 input dictionary=()
+    local name=$1 seconds=$2 work=build/fuzz/$1 input dictionary=() pid ticks
     # Start from the corpus, the last run's queue, and its findings, which must now pass.
     collect "$work/seeds" "$work"/out/default/{queue,crashes,hangs}/id*
     rm -rf "$work/out" "$work/in"
@@ -77,9 +104,12 @@ fuzz_one() {
 
     bash scripts/dictionary.sh "$name" >"$work/dictionary"
     [ ! -s "$work/dictionary" ] || dictionary=(-x "$work/dictionary")
-    if ! AFL_BENCH_UNTIL_CRASH=1 AFL_FAST_CAL=1 afl-fuzz -V "$seconds" -i "$work/in" -o "$work/out" \
+    AFL_BENCH_UNTIL_CRASH=1 AFL_FAST_CAL=1 afl-fuzz -i "$work/in" -o "$work/out" \
         -t "$HANG_MS" -G "$MAX_INPUT_BYTES" "${dictionary[@]}" \
-        -c "build/afl-cmplog/fuzz/fuzz_$name" -- "build/afl/fuzz/fuzz_$name" >"$work/log" 2>&1; then
+        -c "build/afl-cmplog/fuzz/fuzz_$name" -- "build/afl/fuzz/fuzz_$name" >"$work/log" 2>&1 &
+    pid=$!
+    ticks=$(stop_after "$pid" "$seconds" "$work/out/default/fuzzer_stats")
+    if ! wait "$pid"; then
         echo "FAILED $name: AFL++ stopped; the end of $work/log:"
         tail -n 15 "$work/log"
         return 1
@@ -88,8 +118,10 @@ fuzz_one() {
         show_finding "$name" "$input"
         return 1
     done
-    awk -v name="$name" '{ stat[$1] = $3 } END {
-        printf "ok %-16s %10d runs, %5d edges, %4d inputs\n", name, stat["execs_done"],
+    awk -v name="$name" -v ticks="$ticks" -v ticks_per_s="$TICKS_PER_S" '{ stat[$1] = $3 } END {
+        seconds = ticks / ticks_per_s
+        printf "ok %-16s %10d runs in %4.0f CPU-s, %6d a CPU-s, %5d edges, %4d inputs\n", name,
+            stat["execs_done"], seconds, stat["execs_done"] / seconds,
             stat["edges_found"], stat["corpus_count"] }' "$work/out/default/fuzzer_stats"
 }
 
