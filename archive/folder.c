@@ -102,7 +102,10 @@ static int gather_entry(struct walk *walk, const FTSENT *entry)
         .size = (uint64_t)entry->fts_statp->st_size,
         .date_s = entry->fts_statp->st_mtime,
     };
-    uint64_t max_bytes = walk->gathering->rules->max_bytes(member.path);
+    const struct gather_rules *rules = walk->gathering->rules;
+    uint64_t max_bytes = rules->max_bytes(member.path);
+    if (rules->may_be_saved_trace && rules->may_be_saved_trace(member.path))
+        max_bytes = UINT64_MAX;
     if (max_bytes == 0)
         return 0;
     // To read live pages would take them from whoever is tracing.

@@ -26,7 +26,7 @@ struct gather_rules {
     // May be NULL. In an archive, such files are kept until one of use has come.
     bool (*is_last_resort)(struct slice path);
 
-    // May be NULL. Those of them that are kept even then, to be looked at.
+    // May be NULL. Those of them that are kept even then, and from a folder, to be looked at.
     bool (*may_be_saved_trace)(struct slice path);
 };
 

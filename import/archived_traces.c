@@ -94,7 +94,7 @@ static int name_unread_traces(struct import *import, const struct opened_input *
         if (result < 0 && !read_error_repeats(result))
             return result;
         if (result == 0 && import_format_of(import_file_head(file))->unpack)
-            warn_not_read(import, file, "the archive's other files");
+            warn_not_read(import, file, "the input's other files");
         if (!had_failure)
             message[0] = '\0';
     }

@@ -155,6 +155,17 @@ class Packed(TraceFileTest):
                 self.assertEqual([x["pid"] for x in json.loads(done.stdout)["processes"]], [7])
                 self.assertEqual(f"{member[0]} is not read".encode() in done.stderr, is_named)
 
+    def test_one_in_a_folder_is_read_alone_and_named_beside_proc_files(self) -> None:
+        folder = self.scratch / "attached"
+        folder.mkdir()
+        content = TraceDat.of_tracefs(PAGES).version_6()
+        (folder / "run.dat").write_bytes(content)
+        done = self.proctape("replay", folder, "--format=json", "-q")
+        self.assertEqual(list(map(json.loads, done.stdout.splitlines())), self.lines_of(content))
+        (folder / "proc/7").mkdir(parents=True)
+        (folder / "proc/7/stat").write_bytes(FakeProcess(7).stat())
+        self.assertIn(b"run.dat is not read", self.proctape("report", folder).stderr)
+
     def test_a_log_beside_it_is_read_and_other_traces_are_named(self) -> None:
         kill = b"[  100.000300] Out of memory: Killed process 31 (hog) total-vm:9kB\n"
         members = [("a.json", b'{"traceEvents":[]}'), ("b.json", self.JSON), ("c.json", self.JSON)]
