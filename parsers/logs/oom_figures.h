@@ -40,6 +40,10 @@ struct oom_figure {
 #define OOM_MAX_AMOUNT BIT(42)
 
 // At the start of a word.
+/*@ requires sound(*c);
+    assigns c->at, *out;
+    ensures advanced(\old(*c), *c);
+    ensures \result ==> out->what < OOM_FIGURE_COUNT; */
 bool oom_figure_scan(struct cursor *c, struct oom_figure *out);
 
 // Starts zeroed.
@@ -50,8 +54,12 @@ struct oom_totals {
 };
 
 // Adds every figure of a line.
+/*@ requires sound(line);
+    assigns *totals; */
 void oom_totals_add(struct oom_totals *totals, struct cursor line);
 
 // Gives a mask of those that are known.
+/*@ requires \valid(kb + (0 .. OOM_MEMORY_COUNT - 1));
+    assigns kb[0 .. OOM_MEMORY_COUNT - 1]; */
 uint32_t oom_totals_finish(const struct oom_totals *totals, uint64_t page_kb,
                            uint64_t kb[OOM_MEMORY_COUNT]);

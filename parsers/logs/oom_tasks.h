@@ -35,6 +35,16 @@ struct oom_task {
 };
 
 // Each reads from the opening bracket on. With `page_bytes` 0, sizes stay in pages.
+/*@ requires sound(line);
+    assigns *out;
+    ensures out->count <= OOM_MAX_COLUMNS || out->count == \old(out->count); */
 bool oom_columns_parse(struct cursor line, struct oom_columns *out);
+
+/*@ requires sound(line) && columns->count <= OOM_MAX_COLUMNS;
+    assigns *out; */
 bool oom_task_parse(struct cursor line, const struct oom_columns *columns, uint64_t page_bytes,
                     struct oom_task *out);
+
+// Fails if the size is negative or too large.
+/*@ assigns *bytes; */
+bool oom_pages_to_bytes(int64_t pages, uint64_t page_bytes, int64_t *bytes);
