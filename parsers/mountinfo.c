@@ -72,7 +72,8 @@ bool mount_has_option(const struct mount_line *mount, struct slice option)
 
 /*@ requires sound(*c) && \valid(byte);
     assigns *c, *byte;
-    ensures stepped(\old(*c), *c, \result); */
+    ensures stepped(\old(*c), *c, \result);
+    ensures \result ==> \initialized(byte); */
 static bool take_escape(struct cursor *c, char *byte)
 {
     struct cursor ahead = *c;
@@ -101,6 +102,7 @@ size_t mount_path_unescape(struct slice escaped, char *path)
 {
     size_t size = 0;
     /*@ loop invariant covers(c, escaped) && size <= c.at;
+        loop invariant \initialized(path + (0 .. size - 1));
         loop assigns c, size, path[0 .. escaped.size - 1];
         loop variant c.end - c.at; */
     for (struct cursor c = cursor_of(escaped); !cursor_at_end(&c); size++) {
@@ -108,6 +110,7 @@ size_t mount_path_unescape(struct slice escaped, char *path)
             path[size] = (char)cursor_peek(&c);
             cursor_skip(&c, 1);
         }
+        //@ assert \initialized(path + (size .. size));
     }
     return size;
 }

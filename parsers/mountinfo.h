@@ -29,5 +29,5 @@ bool mount_has_option(const struct mount_line *mount, struct slice option);
 // Undoes the escapes. `path` has room for `escaped.size` bytes; gives how many it now holds.
 /*@ requires readable(escaped) && \valid(path + (0 .. escaped.size - 1));
     assigns path[0 .. escaped.size - 1];
-    ensures \result <= escaped.size; */
+    ensures \result <= escaped.size && \initialized(path + (0 .. \result - 1)); */
 size_t mount_path_unescape(struct slice escaped, char *path);

@@ -271,6 +271,7 @@ size_t status_unescape_name(struct slice escaped, char *name, size_t capacity)
     struct cursor c = cursor_of(escaped);
     size_t size = 0;
     /*@ loop invariant sound(c) && size <= capacity;
+        loop invariant \initialized(name + (0 .. size - 1));
         loop assigns c.at, size, name[0 .. capacity - 1];
         loop variant capacity - size; */
     for (; size < capacity && !cursor_at_end(&c); size++) {
@@ -278,6 +279,7 @@ size_t status_unescape_name(struct slice escaped, char *name, size_t capacity)
         if (byte == '\\' && !cursor_char(&c, '\\') && cursor_char(&c, 'n'))
             byte = '\n';
         name[size] = byte;
+        //@ assert \initialized(name + (size .. size));
     }
     return size;
 }

@@ -54,5 +54,5 @@ MUST_CHECK int status_parse(struct slice input, struct proc_status *out, struct 
 // Writes the name as stat has it, cut to `capacity`, and returns its size.
 /*@ requires readable(escaped) && \valid(name + (0 .. capacity - 1));
     assigns name[0 .. capacity - 1];
-    ensures \result <= capacity; */
+    ensures \result <= capacity && \initialized(name + (0 .. \result - 1)); */
 size_t status_unescape_name(struct slice escaped, char *name, size_t capacity);

@@ -27,6 +27,7 @@ size_t printk_format_unescape(struct slice escaped, char *text)
     size_t size = 0;
     /*@ loop invariant sound(rest);
         loop invariant size <= rest.at;
+        loop invariant \initialized(text + (0 .. size - 1));
         loop assigns rest.at, size, text[0 .. escaped.size - 1];
         loop variant rest.end - rest.at; */
     for (struct cursor rest = cursor_of(escaped); !cursor_at_end(&rest); size++) {
@@ -40,6 +41,7 @@ size_t printk_format_unescape(struct slice escaped, char *text)
             text[size] = (char)cursor_peek(&rest);
             cursor_skip(&rest, 1);
         }
+        //@ assert \initialized(text + (size .. size));
     }
     return size;
 }

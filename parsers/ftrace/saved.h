@@ -14,7 +14,7 @@ bool printk_formats_next(struct cursor *text, uint64_t *address, struct slice *e
 // `text` has room for the input. Returns the size written.
 /*@ requires readable(escaped) && \valid(text + (0 .. escaped.size - 1));
     assigns text[0 .. escaped.size - 1];
-    ensures \result <= escaped.size; */
+    ensures \result <= escaped.size && \initialized(text + (0 .. \result - 1)); */
 size_t printk_format_unescape(struct slice escaped, char *text);
 
 /*@ requires sound(*text);
