@@ -1,4 +1,6 @@
 // The files that come with an ftrace recording, and their wrappings.
+//
+// Eva: follow is_syscall
 
 #include "parsers/ftrace/cpu_stats.h"
 #include "parsers/ftrace/integer.h"

@@ -1,4 +1,6 @@
 // The files of /proc and /sys.
+//
+// Eva: unroll statm_parse
 
 #include "parsers/cgroup.h"
 #include "parsers/cgroup_memory.h"

@@ -1,4 +1,6 @@
 // The scanners themselves, which the other drivers replace by eva/stand_ins.h.
+//
+// Eva: unroll scan_past_last
 
 #include "base/slice.h"
 #include "parsers/cursor.h"

@@ -1,8 +1,18 @@
-# Tunes preprocessed C for Eva, without changing which bytes it reads or writes.
-# usage: awk -f prepare.awk hints.txt -
+# Tunes preprocessed C for Eva, which is too slow and too coarse on it as it is.
+# usage: awk -f prepare.awk DRIVER -
+#
+# A driver gives hints in lines that start with "// Eva:". These can fail a proof, but not pass one:
+#   follow MEMBER         its value says what else has been written
+#   unroll FUNCTION       follow each turn of its loops, which fill an array
+#   split FUNCTION COUNT  in its loops, keep apart the values of the count of an array
+# For this one, the driver says why it is sound:
+#   replace TEXT by TEXT
 
 FNR == NR {
-    if (/^[a-z]/) hints[$1] = $2
+    if (sub(/^\/\/ Eva: replace /, "") && split($0, texts, " by ") == 2)
+        replacements[texts[1]] = texts[2]
+    else if ($2 == "Eva:")
+        hint[$3, $4] = $NF
     next
 }
 
@@ -13,7 +23,7 @@ FNR == 1 { print "#pragma pack(1)" }
 /^struct [a-z_]* \{/, /^\}/ {
     member = $NF
     sub(/;/, "", member)
-    if (/^ *(_Bool|enum|size_t|u?int[0-9]+_t|unsigned) [a-z_0-9 ]*[[;]/ && hints[member] != "member")
+    if (/^ *(_Bool|enum|size_t|u?int[0-9]+_t|unsigned) [a-z_0-9 ]*[[;]/ && !hint["follow", member])
         $0 = "volatile " $0
     sub(/\*data;/, "*volatile data;")
 }
@@ -22,13 +32,18 @@ FNR == 1 { print "#pragma pack(1)" }
 /^ *do$/ { end_of_do = FNR + 2 }
 
 # Paths are kept apart, to tell a call's success from its failure, but merged at a loop's head.
-FNR != end_of_do {
+/^ *(for|while) \(/ && FNR != end_of_do {
     before = "/*@ slevel 0; */"
-    if (hints[name] == "unroll")
+    if (hint["unroll", name])
         before = before " /*@ loop unroll 32; */"
-    else if (hints[name] != "")
-        before = "/*@ dynamic_split " hints[name] "; */ " before
-    sub(/^ *for \([^;]*;|^ *while \(/, before " & ({ /*@ slevel default; */ ; }),")
+    if (hint["split", name])
+        before = "/*@ dynamic_split " hint["split", name] "; */ " before
+    sub(/for \([^;]*;|while \(/, before " & ({ /*@ slevel default; */ ; }),")
 }
 
-{ print }
+{
+    for (text in replacements)
+        if ((at = index($0, text)))
+            $0 = substr($0, 1, at - 1) replacements[text] substr($0, at + length(text))
+    print
+}

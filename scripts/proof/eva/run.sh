@@ -22,7 +22,7 @@ preprocess() {
     esac
     gcc -E -nostdinc -I. -Iscripts/proof -I"$libc" -D__FRAMAC__ "-D__FC_MACHDEP_${machine^^}" \
         -include scripts/proof/builtins.h "${stand_ins[@]}" "$1" |
-        awk -f "$EVA/prepare.awk" "$EVA/hints.txt" -
+        awk -f "$EVA/prepare.awk" "$driver" -
 }
 
 # The results that say whether an output was written, which Eva is to keep apart.
@@ -49,7 +49,8 @@ frama-c -no-autoload-plugins -load-module frama-c-eva,frama-c-inout,frama-c-metr
     -eva-widening-delay 1 -eva-widening-period 1 -eva-no-builtins-auto \
     -eva-undefined-pointer-comparison-propagate-all -eva-warn-undefined-pointer-comparison none \
     -eva-no-remove-redundant-alarms -eva-warn-key signed-overflow=inactive \
-    -eva-no-print -eva-msg-key=-initial-state,-summary -then -metrics-eva-cover \
+    -eva-print-callstacks -eva-no-print -eva-msg-key=-initial-state,-summary \
+    -then -metrics-eva-cover \
     >"$work.log" 2>&1 || die "$driver: Frama-C failed: $(tail -n 20 "$work.log")"
 
 if sed -z 's/ *\n  */ /g' "$work.log" | grep -E 'Warning|Error' |
