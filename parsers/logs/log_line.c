@@ -6,6 +6,9 @@
 #define MOST_US (BIT(62) / NS_PER_US - 1)
 
 // PRI,SEQ,MICROSECONDS,FLAG[,more];TEXT
+/*@ requires sound(line);
+    assigns *out;
+    ensures \result ==> within(out->text, line); */
 static bool open_kmsg(struct cursor line, struct log_line *out)
 {
     uint64_t priority;
@@ -27,12 +30,32 @@ static bool open_kmsg(struct cursor line, struct log_line *out)
     return true;
 }
 
+// Up to the quote that closes a string.
+/*@ requires sound(c);
+    assigns \nothing;
+    ensures within(\result, c); */
+static struct cursor string_at(struct cursor c)
+{
+    size_t start = c.at;
+    /*@ loop invariant start <= c.at <= c.end;
+        loop assigns c.at;
+        loop variant c.end - c.at; */
+    while (!cursor_at_end(&c) && cursor_peek(&c) != '"') {
+        cursor_char(&c, '\\');
+        cursor_skip(&c, 1);
+    }
+    return (struct cursor){c.data, start, c.at};
+}
+
 // The text of a member that is a string, with its escapes. Inside a string a quote has a
 // backslash, so no value can pass for a key.
-static bool journal_member(struct cursor line, const char *quoted_key, struct cursor *value)
+/*@ requires sound(line) && readable(quoted_key);
+    assigns *value;
+    ensures \result ==> within(*value, line); */
+static bool journal_member(struct cursor line, struct slice quoted_key, struct cursor *value)
 {
     struct cursor before;
-    if (!scan_past(&line, slice_of(quoted_key), &before))
+    if (!scan_past(&line, quoted_key, &before))
         return false;
     cursor_blanks(&line);
     if (!cursor_char(&line, ':'))
@@ -40,16 +63,13 @@ static bool journal_member(struct cursor line, const char *quoted_key, struct cu
     cursor_blanks(&line);
     if (!cursor_char(&line, '"'))
         return false;
-    *value = line;
-    while (!cursor_at_end(&line) && cursor_peek(&line) != '"') {
-        cursor_char(&line, '\\');
-        cursor_skip(&line, 1);
-    }
-    value->end = line.at;
+    *value = string_at(line);
     return true;
 }
 
-static bool journal_time(struct cursor line, const char *quoted_key, uint64_t *ns)
+/*@ requires sound(line) && readable(quoted_key);
+    assigns *ns; */
+static bool journal_time(struct cursor line, struct slice quoted_key, uint64_t *ns)
 {
     struct cursor value;
     uint64_t us;
@@ -59,51 +79,89 @@ static bool journal_time(struct cursor line, const char *quoted_key, uint64_t *n
     return true;
 }
 
+/*@ requires sound(line);
+    assigns \nothing; */
+static struct log_time journal_times(struct cursor line)
+{
+    struct log_time time = {0};
+    time.has_epoch = journal_time(line, SLICE("\"__REALTIME_TIMESTAMP\""), &time.epoch_ns);
+    time.has_uptime =
+        journal_time(line, SLICE("\"_SOURCE_MONOTONIC_TIMESTAMP\""), &time.uptime_ns) ||
+        journal_time(line, SLICE("\"__MONOTONIC_TIMESTAMP\""), &time.uptime_ns);
+    return time;
+}
+
+/*@ requires sound(line);
+    assigns \nothing; */
+static enum log_origin journal_origin(struct cursor line)
+{
+    struct cursor transport;
+    if (!journal_member(line, SLICE("\"_TRANSPORT\""), &transport))
+        return ORIGIN_UNKNOWN;
+    return scan_words(&transport, SLICE("kernel")) ? ORIGIN_KERNEL : ORIGIN_PROGRAM;
+}
+
+/*@ requires sound(line);
+    assigns *out;
+    ensures \result ==> within(out->text, line); */
 static bool open_journal(struct cursor line, struct log_line *out)
 {
-    struct log_line record = {.is_record = true};
-    struct cursor transport;
-    if (cursor_peek(&line) != '{' || !journal_member(line, "\"MESSAGE\"", &record.text))
+    struct cursor text;
+    if (cursor_peek(&line) != '{' || !journal_member(line, SLICE("\"MESSAGE\""), &text))
         return false;
-    record.time.has_epoch = journal_time(line, "\"__REALTIME_TIMESTAMP\"", &record.time.epoch_ns);
-    record.time.has_uptime =
-        journal_time(line, "\"_SOURCE_MONOTONIC_TIMESTAMP\"", &record.time.uptime_ns) ||
-        journal_time(line, "\"__MONOTONIC_TIMESTAMP\"", &record.time.uptime_ns);
-    if (journal_member(line, "\"_TRANSPORT\"", &transport))
-        record.origin = scan_words(&transport, SLICE("kernel")) ? ORIGIN_KERNEL : ORIGIN_PROGRAM;
-    *out = record;
+    *out = (struct log_line){
+        .text = text,
+        .is_record = true,
+        .origin = journal_origin(line),
+        .time = journal_times(line),
+    };
     return true;
 }
 
 // journalctl's export, verbose and json-pretty forms, and dmesg --json, have a field on each line.
-static bool open_field(struct cursor line, struct log_line *out)
+// Gives the message if the line is that field, else the whole line.
+/*@ requires sound(line);
+    assigns \nothing;
+    ensures within(\result, line); */
+static struct cursor open_field(struct cursor line)
 {
-    struct cursor text = line;
-    if (!scan_words(&text, SLICE("MESSAGE=")) &&
-        !(cursor_peek(&line) == '"' &&
-          (journal_member(line, "\"MESSAGE\"", &text) || journal_member(line, "\"msg\"", &text))))
-        return false;
-    *out = (struct log_line){.text = text};
-    return true;
+    struct cursor text;
+    if (cursor_peek(&line) != '"')
+        cursor_literal(&line, SLICE("MESSAGE="));
+    else if (journal_member(line, SLICE("\"MESSAGE\""), &text) ||
+             journal_member(line, SLICE("\"msg\""), &text))
+        return text;
+    return line;
 }
 
 struct log_line log_line_open(struct cursor line)
 {
     cursor_literal(&line, SLICE("\xef\xbb\xbf"));
     cursor_blanks(&line);
-    struct log_line opened = {.text = line};
+    struct log_line opened;
     if (!open_kmsg(line, &opened) && !open_journal(line, &opened))
-        open_field(line, &opened);
+        opened = (struct log_line){.text = open_field(line)};
     return opened;
 }
 
+/*@ requires sound(tag);
+    assigns \nothing; */
+static bool ends_like_name(struct cursor tag)
+{
+    return !cursor_at_end(&tag) && !cursor_last_char(&tag, ' ') && !cursor_last_char(&tag, ']');
+}
+
 // As in "sshd[812]: ".
+/*@ requires sound(prefix);
+    assigns \nothing; */
 static bool has_program_tag(struct cursor prefix)
 {
     int32_t pid;
+    /*@ loop invariant sound(prefix);
+        loop assigns prefix.at, tag, pid;
+        loop variant prefix.end - prefix.at; */
     for (struct cursor tag; cursor_until(&prefix, '[', &tag);)
-        if (!cursor_at_end(&tag) && !cursor_last_char(&tag, ' ') && !cursor_last_char(&tag, ']') &&
-            scan_pid(&prefix, &pid) && scan_words(&prefix, SLICE("]: ")))
+        if (ends_like_name(tag) && scan_pid(&prefix, &pid) && scan_words(&prefix, SLICE("]: ")))
             return true;
     return false;
 }
@@ -121,22 +179,32 @@ void log_line_read_prefix(struct log_line *line, size_t message_at)
         line->origin = ORIGIN_KERNEL;
 }
 
+/*@ requires sound(*c);
+    assigns c->at, *byte;
+    ensures sound(*c) && (\result || c->at == \old(c->at)); */
+static bool scan_escape(struct cursor *c, uint64_t *byte)
+{
+    struct cursor ahead = *c;
+    struct cursor digits;
+    if (!cursor_literal(&ahead, SLICE("\\x")) || !cursor_take(&ahead, 2, &digits) ||
+        !cursor_hex(&digits, byte) || !cursor_at_end(&digits))
+        return false;
+    c->at = ahead.at;
+    return true;
+}
+
 size_t log_unescape(struct slice escaped, char *text, size_t capacity)
 {
     struct cursor rest = cursor_of(escaped);
     size_t size = 0;
-    while (size < capacity && !cursor_at_end(&rest)) {
-        struct cursor ahead = rest;
-        struct cursor digits;
+    /*@ loop invariant sound(rest) && size <= capacity;
+        loop assigns rest.at, size, text[0 .. capacity - 1];
+        loop variant capacity - size; */
+    for (; size < capacity && !cursor_at_end(&rest); size++) {
         uint64_t byte;
-        if (scan_words(&ahead, SLICE("\\x")) && cursor_take(&ahead, 2, &digits) &&
-            cursor_hex(&digits, &byte) && cursor_at_end(&digits)) {
-            rest = ahead;
-        } else {
-            byte = (uint64_t)cursor_peek(&rest);
-            cursor_skip(&rest, 1);
-        }
-        text[size++] = (char)byte;
+        if (!scan_escape(&rest, &byte))
+            byte = (unsigned char)rest.data[rest.at++];
+        text[size] = (char)byte;
     }
     return size;
 }

@@ -21,10 +21,18 @@ struct log_line {
     struct log_time time;
 };
 
+/*@ requires sound(line);
+    assigns \nothing;
+    ensures within(\result.text, line); */
 struct log_line log_line_open(struct cursor line);
 
 // Unless it is a record, takes the time and the origin from what stands before `message_at`.
+/*@ requires sound(line->text) && line->text.at <= message_at <= line->text.end;
+    assigns line->time, line->origin; */
 void log_line_read_prefix(struct log_line *line, size_t message_at);
 
 // Undoes \xHH. Writes at most `capacity` bytes, and returns their number.
+/*@ requires readable(escaped) && \valid(text + (0 .. capacity - 1));
+    assigns text[0 .. capacity - 1];
+    ensures \result <= capacity; */
 size_t log_unescape(struct slice escaped, char *text, size_t capacity);

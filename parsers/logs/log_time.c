@@ -2,6 +2,9 @@
 
 #include "parsers/logs/scan.h"
 
+// Here a scan_ function that fails has left the cursor alone, but a take_ function may have moved
+// it.
+
 #define FIRST_YEAR 1970
 #define LAST_YEAR 2100
 #define LEAST_EPOCH_S 900000000 // 1998; no machine has been up for so long
@@ -11,7 +14,7 @@
 
 // How the months begin in English, German, French, Spanish, Italian, Portuguese, Dutch, the
 // Nordic languages, Polish, Turkish and Russian.
-static const char *const month_names[] = {
+static const char month_names[][40] = {
     "jan ene gen sty oca янв",
     "feb fév fev lut Şub фев",
     "mar mär mrt maa мар",
@@ -33,13 +36,27 @@ struct finder {
     unsigned other_words;
 };
 
+/*@ assigns \nothing;
+    ensures \result ==> byte > 0; */
+static bool is_digit(int byte)
+{
+    return byte >= '0' && byte <= '9';
+}
+
+/*@ assigns \nothing;
+    ensures \result ==> byte > 0; */
 static bool is_letter(int byte)
 {
     return byte > '~' || (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z');
 }
 
+/*@ requires readable(word) && readable(start);
+    assigns \nothing; */
 static bool begins_like(struct slice word, struct slice start)
 {
+    /*@ loop invariant i <= start.size && i <= word.size;
+        loop assigns i;
+        loop variant start.size - i; */
     for (size_t i = 0; i < start.size; i++) {
         if (i == word.size)
             return false;
@@ -50,17 +67,44 @@ static bool begins_like(struct slice word, struct slice start)
     return true;
 }
 
+/*@ requires readable(word) && readable(starts);
+    assigns \nothing; */
+static bool begins_like_one_of(struct slice word, struct slice starts)
+{
+    struct cursor rest = cursor_of(starts);
+    /*@ loop invariant sound(rest);
+        loop assigns rest.at, start;
+        loop variant rest.end - rest.at; */
+    for (struct slice start; cursor_word(&rest, &start); cursor_blanks(&rest))
+        if (begins_like(word, start))
+            return true;
+    return false;
+}
+
+/*@ requires readable(word);
+    assigns \nothing; */
 static unsigned month_of(struct slice word)
 {
-    for (unsigned month = 0; month < COUNT_OF(month_names); month++) {
-        struct cursor names = cursor_of(slice_of(month_names[month]));
-        for (struct slice name; cursor_word(&names, &name); cursor_blanks(&names))
-            if (begins_like(word, name))
-                return month + 1;
-    }
+    /*@ loop invariant month <= COUNT_OF(month_names);
+        loop assigns month;
+        loop variant COUNT_OF(month_names) - month; */
+    for (unsigned month = 0; month < COUNT_OF(month_names); month++)
+        if (begins_like_one_of(word, SLICE_IN(month_names[month])))
+            return month + 1;
     return 0;
 }
 
+/*@ requires sound(*c) && readable(one) && readable(other);
+    assigns c->at;
+    ensures advanced(\old(*c), *c); */
+static bool scan_either(struct cursor *c, struct slice one, struct slice other)
+{
+    return cursor_literal(c, one) || cursor_literal(c, other);
+}
+
+/*@ requires sound(*c);
+    assigns c->at, *out;
+    ensures stepped(\old(*c), *c, \result); */
 static bool scan_digits(struct cursor *c, size_t least, size_t most, unsigned *out)
 {
     struct cursor ahead = *c;
@@ -68,35 +112,72 @@ static bool scan_digits(struct cursor *c, size_t least, size_t most, unsigned *o
     if (!cursor_unsigned(&ahead, UINT16_MAX, &value) || ahead.at - c->at < least ||
         ahead.at - c->at > most)
         return false;
-    *c = ahead;
+    c->at = ahead.at;
     *out = (unsigned)value;
     return true;
 }
 
+/*@ requires sound(*c);
+    assigns c->at;
+    ensures advanced(\old(*c), *c); */
 static uint64_t scan_fraction_ns(struct cursor *c)
 {
     struct cursor ahead = *c;
     uint64_t ns = 0;
-    if (!cursor_char(&ahead, '.') && !cursor_char(&ahead, ','))
+    if (!scan_either(&ahead, SLICE("."), SLICE(",")))
         return 0;
-    for (uint64_t unit = NS_PER_S / 10; byte_is_digit((char)cursor_peek(&ahead)); unit /= 10) {
+    /*@ loop invariant \at(c->at, Pre) <= c->at <= ahead.at <= ahead.end;
+        loop assigns c->at, ahead.at, ns, unit;
+        loop variant ahead.end - ahead.at; */
+    for (uint64_t unit = NS_PER_S / 10; is_digit(cursor_peek(&ahead)); unit /= 10) {
         ns += unit * (uint64_t)(cursor_peek(&ahead) - '0');
-        cursor_skip(&ahead, 1);
-        *c = ahead;
+        c->at = ++ahead.at;
     }
     return ns;
 }
 
+/*@ requires sound(*c);
+    assigns c->at, *hour;
+    ensures advanced(\old(*c), *c); */
 static void scan_half_of_day(struct cursor *c, unsigned *hour)
 {
     struct cursor ahead = *c;
     cursor_blanks(&ahead);
-    bool is_pm = scan_words(&ahead, SLICE("PM")) || scan_words(&ahead, SLICE("pm"));
-    if ((is_pm || scan_words(&ahead, SLICE("AM")) || scan_words(&ahead, SLICE("am"))) &&
-        !is_letter(cursor_peek(&ahead)) && *hour <= 12) {
-        *hour = *hour % 12 + (is_pm ? 12 : 0);
-        *c = ahead;
-    }
+    bool is_pm = scan_either(&ahead, SLICE("PM"), SLICE("pm"));
+    if (!is_pm && !scan_either(&ahead, SLICE("AM"), SLICE("am")))
+        return;
+    if (is_letter(cursor_peek(&ahead)) || *hour > 12)
+        return;
+    *hour = *hour % 12 + is_pm * 12U;
+    c->at = ahead.at;
+}
+
+/*@ requires sound(*c);
+    assigns c->at;
+    ensures advanced(\old(*c), *c); */
+static unsigned scan_second(struct cursor *c, bool is_cjk)
+{
+    struct cursor ahead = *c;
+    unsigned second;
+    if (!(is_cjk ? cursor_literal(&ahead, SLICE("分")) : cursor_char(&ahead, ':')) ||
+        !scan_digits(&ahead, 2, 2, &second))
+        return 0;
+    c->at = ahead.at;
+    return second;
+}
+
+// What follows the hour.
+/*@ requires sound(*c);
+    assigns c->at, *minute, *second;
+    ensures \result ==> advanced(\old(*c), *c); */
+static bool take_minute_and_second(struct cursor *c, unsigned *minute, unsigned *second)
+{
+    bool is_cjk = scan_either(c, SLICE("時"), SLICE("时"));
+    if (!(is_cjk || cursor_char(c, ':')) || !scan_digits(c, 2, 2, minute))
+        return false;
+    *second = scan_second(c, is_cjk);
+    cursor_literal(c, SLICE("秒"));
+    return *minute <= 59 && *second <= 60;
 }
 
 bool log_clock_scan(struct cursor *c, uint64_t *clock_ns)
@@ -104,90 +185,176 @@ bool log_clock_scan(struct cursor *c, uint64_t *clock_ns)
     struct cursor ahead = *c;
     unsigned hour;
     unsigned minute;
-    unsigned second = 0;
-    if (!scan_digits(&ahead, 1, 2, &hour))
+    unsigned second;
+    if (!scan_digits(&ahead, 1, 2, &hour) || !take_minute_and_second(&ahead, &minute, &second))
         return false;
-    bool is_cjk = scan_words(&ahead, SLICE("時")) || scan_words(&ahead, SLICE("时"));
-    if (!(is_cjk || cursor_char(&ahead, ':')) || !scan_digits(&ahead, 2, 2, &minute))
-        return false;
-    struct cursor seconds = ahead;
-    if (scan_words(&seconds, slice_of(is_cjk ? "分" : ":")) && scan_digits(&seconds, 2, 2, &second))
-        ahead = seconds;
-    scan_words(&ahead, SLICE("秒"));
     uint64_t fraction_ns = scan_fraction_ns(&ahead);
     scan_half_of_day(&ahead, &hour);
-    if (hour > 23 || minute > 59 || second > 60)
+    if (hour > 23)
         return false;
     *clock_ns = ((hour * 60ULL + minute) * 60 + MIN(second, 59)) * NS_PER_S + fraction_ns;
-    *c = ahead;
+    c->at = ahead.at;
+    return true;
+}
+
+/*@ requires sound(*c);
+    assigns c->at;
+    ensures advanced(\old(*c), *c); */
+static bool take_utc(struct cursor *c)
+{
+    bool is_z = cursor_char(c, 'Z');
+    cursor_blanks(c);
+    return is_z || scan_either(c, SLICE("UTC"), SLICE("GMT"));
+}
+
+// 02, 0200 or 02:00.
+/*@ requires sound(*c);
+    assigns c->at, *hours, *minutes;
+    ensures advanced(\old(*c), *c); */
+static bool take_offset(struct cursor *c, unsigned *hours, unsigned *minutes)
+{
+    if (scan_digits(c, 4, 4, minutes)) {
+        *hours = *minutes / 100;
+        *minutes %= 100;
+        return true;
+    }
+    if (!scan_digits(c, 2, 2, hours))
+        return false;
+    if (cursor_char(c, ':'))
+        scan_digits(c, 2, 2, minutes);
+    return true;
+}
+
+// A sign and an offset, or neither if the zone has been named.
+/*@ requires sound(*c);
+    assigns c->at, *zone_s;
+    ensures advanced(\old(*c), *c); */
+static bool take_signed_offset(struct cursor *c, bool is_named, int32_t *zone_s)
+{
+    unsigned hours = 0;
+    unsigned minutes = 0;
+    int sign = cursor_peek(c);
+    if (sign != '-' && sign != '+')
+        return is_named;
+    c->at++;
+    if (!take_offset(c, &hours, &minutes) || hours > 14 || minutes > 59)
+        return false;
+    int32_t offset_s = (int32_t)hours * 3600 + (int32_t)minutes * 60;
+    *zone_s = sign == '-' ? -offset_s : offset_s;
     return true;
 }
 
 // Z, UTC, +02, +0200 or +02:00. Other names of zones are ambiguous.
+/*@ requires sound(*c);
+    assigns c->at, *time;
+    ensures advanced(\old(*c), *c); */
 static void scan_zone(struct cursor *c, struct log_time *time)
 {
     struct cursor ahead = *c;
-    bool is_utc = cursor_char(&ahead, 'Z');
-    cursor_blanks(&ahead);
-    is_utc = is_utc || scan_words(&ahead, SLICE("UTC")) || scan_words(&ahead, SLICE("GMT"));
-    bool is_west = cursor_char(&ahead, '-');
-    unsigned hours = 0;
-    unsigned minutes = 0;
-    if (is_west || cursor_char(&ahead, '+')) {
-        if (scan_digits(&ahead, 4, 4, &minutes)) {
-            hours = minutes / 100;
-            minutes %= 100;
-        } else if (!scan_digits(&ahead, 2, 2, &hours)) {
-            return;
-        } else if (cursor_char(&ahead, ':')) {
-            scan_digits(&ahead, 2, 2, &minutes);
-        }
-    } else if (!is_utc) {
-        return;
-    }
-    if (hours > 14 || minutes > 59)
+    int32_t zone_s = 0;
+    bool is_utc = take_utc(&ahead);
+    if (!take_signed_offset(&ahead, is_utc, &zone_s))
         return;
     time->has_zone = true;
-    time->zone_s = (int32_t)(hours * 3600 + minutes * 60) * (is_west ? -1 : 1);
-    *c = ahead;
+    time->zone_s = zone_s;
+    c->at = ahead.at;
 }
 
-// 2025-08-12, 2025/08/12, 12.08.2025, 08/12/2025, 08/12/25, or logcat's 08-12.
-static bool scan_numeric_date(struct cursor *c, struct log_time *time)
+struct date_numbers {
+    unsigned first;
+    unsigned second;
+    unsigned third;
+    bool has_third;
+    int separator;
+};
+
+struct date {
+    unsigned year;
+    unsigned month;
+    unsigned day;
+    bool may_swap;
+};
+
+/*@ assigns \nothing;
+    ensures \result ==> byte > 0; */
+static bool is_date_separator(int byte)
 {
-    struct cursor ahead = *c;
+    return byte == '-' || byte == '/' || byte == '.';
+}
+
+/*@ requires sound(*c);
+    assigns c->at, *numbers;
+    ensures \result ==> stepped(\old(*c), *c, 1); */
+static bool take_date_numbers(struct cursor *c, struct date_numbers *numbers)
+{
     unsigned first;
     unsigned second;
     unsigned third = 0;
-    if (!scan_digits(&ahead, 1, 4, &first))
+    if (!scan_digits(c, 1, 4, &first))
         return false;
-    char separator = (char)cursor_peek(&ahead);
-    if ((separator != '-' && separator != '/' && separator != '.') || !cursor_skip(&ahead, 1) ||
-        !scan_digits(&ahead, 1, 2, &second))
+    int separator = cursor_peek(c);
+    if (!is_date_separator(separator))
         return false;
-    bool has_third = cursor_char(&ahead, separator) && scan_digits(&ahead, 1, 4, &third);
-    struct log_time date = {.year = third, .month = first, .day = second};
-    if (has_third && first >= FIRST_YEAR)
-        date = (struct log_time){.year = first, .month = second, .day = third};
-    else if (has_third && (separator != '/' || first > 12))
-        date = (struct log_time){.year = third, .month = second, .day = first};
-    else if (!has_third && separator != '-')
+    c->at++;
+    if (!scan_digits(c, 1, 2, &second))
         return false;
-    else
-        date.may_swap = has_third && second <= 12;
-    if (has_third && date.year < 100)
-        date.year += date.year < FIRST_YEAR % 100 ? 2000 : 1900;
-    if (date.month < 1 || date.month > 12 || date.day < 1 || date.day > 31 ||
-        (has_third && (date.year < FIRST_YEAR || date.year > LAST_YEAR)))
+    bool has_third = cursor_char(c, (char)separator) && scan_digits(c, 1, 4, &third);
+    *numbers = (struct date_numbers){first, second, third, has_third, separator};
+    return true;
+}
+
+/*@ assigns \nothing; */
+static unsigned whole_year(unsigned year)
+{
+    return year >= 100 ? year : year + (year < FIRST_YEAR % 100 ? 2000 : 1900);
+}
+
+/*@ assigns \nothing; */
+static struct date date_of(struct date_numbers numbers)
+{
+    if (!numbers.has_third)
+        return (struct date){0, numbers.first, numbers.second, false};
+    if (numbers.first >= FIRST_YEAR)
+        return (struct date){numbers.first, numbers.second, numbers.third, false};
+    unsigned year = whole_year(numbers.third);
+    if (numbers.separator != '/' || numbers.first > 12)
+        return (struct date){year, numbers.second, numbers.first, false};
+    return (struct date){year, numbers.first, numbers.second, numbers.second <= 12};
+}
+
+/*@ assigns \nothing; */
+static bool is_date(struct date date, struct date_numbers numbers)
+{
+    if (date.month < 1 || date.month > 12 || date.day < 1 || date.day > 31)
+        return false;
+    return numbers.has_third ? date.year >= FIRST_YEAR && date.year <= LAST_YEAR
+                             : numbers.separator == '-';
+}
+
+// 2025-08-12, 2025/08/12, 12.08.2025, 08/12/2025, 08/12/25, or logcat's 08-12.
+/*@ requires sound(*c);
+    assigns c->at, *time;
+    ensures stepped(\old(*c), *c, \result); */
+static bool scan_numeric_date(struct cursor *c, struct log_time *time)
+{
+    struct cursor ahead = *c;
+    struct date_numbers numbers;
+    if (!take_date_numbers(&ahead, &numbers))
+        return false;
+    struct date date = date_of(numbers);
+    if (!is_date(date, numbers))
         return false;
     time->year = date.year;
     time->month = date.month;
     time->day = date.day;
     time->may_swap = date.may_swap;
-    *c = ahead;
+    c->at = ahead.at;
     return true;
 }
 
+/*@ requires sound(*c);
+    assigns c->at, *time;
+    ensures stepped(\old(*c), *c, \result); */
 static bool scan_epoch(struct cursor *c, struct log_time *time)
 {
     struct cursor ahead = *c;
@@ -196,11 +363,14 @@ static bool scan_epoch(struct cursor *c, struct log_time *time)
         return false;
     time->has_epoch = true;
     time->epoch_ns = seconds * NS_PER_S + scan_fraction_ns(&ahead);
-    *c = ahead;
+    c->at = ahead.at;
     return true;
 }
 
 // The kernel's own stamp. That of `dmesg -H`, [  +0.000003], is a step and no time.
+/*@ requires sound(*c);
+    assigns c->at, *time;
+    ensures stepped(\old(*c), *c, \result); */
 static bool scan_uptime(struct cursor *c, struct log_time *time)
 {
     struct cursor ahead = *c;
@@ -216,95 +386,169 @@ static bool scan_uptime(struct cursor *c, struct log_time *time)
         return false;
     time->has_uptime = true;
     time->uptime_ns = seconds * NS_PER_S + fraction_ns;
-    *c = ahead;
+    c->at = ahead.at;
     return true;
 }
 
-static void take_lone_number(struct cursor *c, struct finder *finder)
+// A year, a day, or a month as Chinese, Japanese and Korean write it.
+/*@ requires sound(*c);
+    assigns c->at, *finder;
+    ensures advanced(\old(*c), *c); */
+static void place_number(struct cursor *c, unsigned number, struct finder *finder)
 {
-    struct log_time *time = &finder->time;
-    unsigned number;
-    if (!scan_digits(c, 1, 4, &number)) {
-        while (byte_is_digit((char)cursor_peek(c)))
-            cursor_skip(c, 1);
-        finder->other_words++;
-    } else if (number >= FIRST_YEAR && number <= LAST_YEAR &&
-               (!time->has_clock || finder->date_may_follow)) {
-        time->year = number;
+    if (number >= FIRST_YEAR && number <= LAST_YEAR &&
+        (!finder->time.has_clock || finder->date_may_follow)) {
+        finder->time.year = number;
         finder->date_may_follow = false;
-    } else if (time->has_clock || number < 1 || number > 31) {
+    } else if (finder->time.has_clock || number < 1 || number > 31) {
         finder->date_may_follow = false;
         finder->other_words++;
-    } else if (number <= 12 && (scan_words(c, SLICE("月")) || scan_words(c, SLICE("월")))) {
-        time->month = number;
+    } else if (number <= 12 && scan_either(c, SLICE("月"), SLICE("월"))) {
+        finder->time.month = number;
         finder->month_is_named = true;
     } else {
-        time->day = number;
+        finder->time.day = number;
     }
 }
 
+/*@ requires sound(*c) && c->at < c->end;
+    assigns c->at, *finder;
+    ensures stepped(\old(*c), *c, 1); */
+static void take_lone_number(struct cursor *c, struct finder *finder)
+{
+    unsigned number;
+    if (scan_digits(c, 1, 4, &number)) {
+        place_number(c, number, finder);
+        return;
+    }
+    finder->other_words++;
+    /*@ loop invariant \at(c->at, Pre) <= c->at < c->end;
+        loop assigns c->at;
+        loop variant c->end - c->at; */
+    do
+        c->at++;
+    while (is_digit(cursor_peek(c)));
+}
+
+/*@ requires sound(*c);
+    assigns c->at, *finder;
+    ensures stepped(\old(*c), *c, \result); */
+static bool scan_clock_and_zone(struct cursor *c, struct finder *finder)
+{
+    if (!log_clock_scan(c, &finder->time.clock_ns))
+        return false;
+    finder->time.has_clock = true;
+    finder->date_may_follow = finder->month_is_named && finder->time.year == 0;
+    scan_zone(c, &finder->time);
+    return true;
+}
+
+/*@ requires sound(*c);
+    assigns c->at, *time;
+    ensures stepped(\old(*c), *c, \result); */
+static bool scan_date_or_epoch(struct cursor *c, struct log_time *time)
+{
+    return !time->has_uptime && (scan_numeric_date(c, time) || scan_epoch(c, time));
+}
+
+/*@ requires sound(*c) && c->at < c->end;
+    assigns c->at, *finder;
+    ensures stepped(\old(*c), *c, 1); */
 static void take_number(struct cursor *c, struct finder *finder)
 {
-    struct log_time *time = &finder->time;
-    if (!time->has_clock && log_clock_scan(c, &time->clock_ns)) {
-        time->has_clock = true;
-        finder->date_may_follow = finder->month_is_named && time->year == 0;
-        scan_zone(c, time);
-    } else if (time->has_clock || time->has_uptime ||
-               !(scan_numeric_date(c, time) || scan_epoch(c, time))) {
+    if (finder->time.has_clock ||
+        !(scan_clock_and_zone(c, finder) || scan_date_or_epoch(c, &finder->time)))
         take_lone_number(c, finder);
-    }
 }
 
 // A later month stands, since "mar" is also a Tuesday.
-static void take_word(struct cursor *c, struct finder *finder)
+/*@ requires sound(word);
+    assigns *finder; */
+static void place_word(struct cursor word, struct finder *finder)
 {
-    struct cursor word = *c;
-    while (is_letter(cursor_peek(c)))
-        cursor_skip(c, 1);
-    word.end = c->at;
-    unsigned month = finder->time.has_clock ? 0 : month_of(cursor_rest(&word));
-    if (month > 0 && (finder->month_is_named || finder->time.month == 0)) {
-        finder->time.month = month;
-        finder->month_is_named = true;
-    } else if (cursor_left(&word) > 1) {
-        finder->other_words++;
-    }
+    struct slice text = cursor_rest(&word);
     // Only the name of a zone stands between the clock and the year.
     if (cursor_peek(&word) > 'Z')
         finder->date_may_follow = false;
+    unsigned month = finder->time.has_clock ? 0 : month_of(text);
+    if (month > 0 && (finder->month_is_named || finder->time.month == 0)) {
+        finder->time.month = month;
+        finder->month_is_named = true;
+    } else if (text.size > 1) {
+        finder->other_words++;
+    }
+}
+
+/*@ requires sound(*c) && c->at < c->end;
+    assigns c->at, *finder;
+    ensures stepped(\old(*c), *c, 1); */
+static void take_word(struct cursor *c, struct finder *finder)
+{
+    size_t start = c->at;
+    /*@ loop invariant start <= c->at < c->end;
+        loop assigns c->at;
+        loop variant c->end - c->at; */
+    do
+        c->at++;
+    while (is_letter(cursor_peek(c)));
+    place_word((struct cursor){c->data, start, c->at}, finder);
+}
+
+// Blanks and an id.
+/*@ requires sound(*c);
+    assigns c->at;
+    ensures sound(*c); */
+static bool take_id(struct cursor *c)
+{
+    int32_t id;
+    return cursor_blanks(c) && scan_pid(c, &id);
 }
 
 // `logcat -v monotonic`: "   100.500   579   579 I"
+/*@ requires sound(*c);
+    assigns c->at, *time;
+    ensures sound(*c); */
 static void scan_logcat_uptime(struct cursor *c, struct log_time *time)
 {
     struct cursor ahead = *c;
     uint64_t seconds;
-    int32_t id;
     cursor_blanks(&ahead);
     if (!cursor_unsigned(&ahead, LEAST_EPOCH_S - 1, &seconds) || cursor_peek(&ahead) != '.')
         return;
     uint64_t fraction_ns = scan_fraction_ns(&ahead);
-    if (!cursor_blanks(&ahead) || !scan_pid(&ahead, &id) || !cursor_blanks(&ahead) ||
-        !scan_pid(&ahead, &id) || !cursor_blanks(&ahead))
+    bool has_pid = take_id(&ahead);
+    if (!has_pid || !take_id(&ahead) || !cursor_blanks(&ahead))
         return;
     time->has_uptime = true;
     time->uptime_ns = seconds * NS_PER_S + fraction_ns;
-    *c = ahead;
+    c->at = ahead.at;
 }
 
+/*@ requires sound(*c) && c->at < c->end;
+    assigns c->at, *finder;
+    ensures stepped(\old(*c), *c, 1); */
+static void take_next(struct cursor *c, struct finder *finder)
+{
+    int byte = cursor_peek(c);
+    if (is_digit(byte))
+        take_number(c, finder);
+    else if (is_letter(byte))
+        take_word(c, finder);
+    else if (finder->time.has_uptime || !scan_uptime(c, &finder->time))
+        c->at++;
+}
+
+/*@ requires sound(text);
+    assigns \nothing; */
 static struct finder find(struct cursor text)
 {
     struct finder finder = {0};
     scan_logcat_uptime(&text, &finder.time);
-    while (!cursor_at_end(&text)) {
-        if (byte_is_digit((char)cursor_peek(&text)))
-            take_number(&text, &finder);
-        else if (is_letter(cursor_peek(&text)))
-            take_word(&text, &finder);
-        else if (finder.time.has_uptime || !scan_uptime(&text, &finder.time))
-            cursor_skip(&text, 1);
-    }
+    /*@ loop invariant sound(text);
+        loop assigns text.at, finder;
+        loop variant text.end - text.at; */
+    while (!cursor_at_end(&text))
+        take_next(&text, &finder);
     if (finder.time.month == 0 || finder.time.day == 0)
         finder.time.year = finder.time.month = finder.time.day = 0;
     return finder;
@@ -315,16 +559,21 @@ struct log_time log_time_find(struct cursor text)
     return find(text).time;
 }
 
+/*@ requires sound(line);
+    assigns \nothing; */
+static bool mentions_time(struct cursor line)
+{
+    return scan_has(line, SLICE("time")) || scan_has(line, SLICE("date")) ||
+           scan_has(line, SLICE("TIME")) || scan_has(line, SLICE("ts"));
+}
+
 bool log_time_parse_line(struct cursor line, struct log_time *out)
 {
     if (cursor_left(&line) > MOST_LINE_BYTES)
         return false;
     struct finder finder = find(line);
     // A number of ten digits beside a word is more likely a size.
-    bool is_epoch =
-        finder.time.has_epoch && (finder.other_words == 0 || scan_has(line, SLICE("time")) ||
-                                  scan_has(line, SLICE("date")) || scan_has(line, SLICE("TIME")) ||
-                                  scan_has(line, SLICE("ts")));
+    bool is_epoch = finder.time.has_epoch && (finder.other_words == 0 || mentions_time(line));
     unsigned most_words = finder.time.month > 0 ? MOST_OTHER_WORDS : 2;
     if (!(finder.time.has_clock || is_epoch) || finder.other_words > most_words)
         return false;
@@ -332,6 +581,7 @@ bool log_time_parse_line(struct cursor line, struct log_time *out)
     return true;
 }
 
+/*@ assigns \nothing; */
 static uint64_t distance_s(uint64_t a_ns, uint64_t b_ns)
 {
     return (a_ns > b_ns ? a_ns - b_ns : b_ns - a_ns) / NS_PER_S;

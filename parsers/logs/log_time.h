@@ -22,14 +22,22 @@ struct log_time {
 };
 
 // Finds the times in `text`, and passes over whatever else it holds.
+/*@ requires sound(text);
+    assigns \nothing; */
 struct log_time log_time_find(struct cursor text);
 
 // A line that is a date or a time, with at most a few words or a rule around it.
+/*@ requires sound(line);
+    assigns *out; */
 bool log_time_parse_line(struct cursor line, struct log_time *out);
 
 // HH:MM or HH:MM:SS, with any fraction and AM or PM.
+/*@ requires sound(*c);
+    assigns c->at, *clock_ns;
+    ensures stepped(\old(*c), *c, \result); */
 bool log_clock_scan(struct cursor *c, uint64_t *clock_ns);
 
 // Whether `later` is known to be more than `limit_s` from `earlier`, either way.
+/*@ assigns \nothing; */
 bool log_times_are_apart(const struct log_time *earlier, const struct log_time *later,
                          uint64_t limit_s);

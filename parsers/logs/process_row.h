@@ -31,6 +31,8 @@ struct process_row {
     int64_t values[ROW_FIGURE_COUNT];
 };
 
+/*@ requires figure < ROW_FIGURE_COUNT;
+    assigns row->values[figure], row->present; */
 static inline void process_row_set(struct process_row *row, enum row_figure figure, int64_t value)
 {
     row->values[figure] = value;
