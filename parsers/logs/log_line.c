@@ -198,6 +198,7 @@ size_t log_unescape(struct slice escaped, char *text, size_t capacity)
     struct cursor rest = cursor_of(escaped);
     size_t size = 0;
     /*@ loop invariant sound(rest) && size <= capacity;
+        loop invariant \initialized(text + (0 .. size - 1));
         loop assigns rest.at, size, text[0 .. capacity - 1];
         loop variant capacity - size; */
     for (; size < capacity && !cursor_at_end(&rest); size++) {
@@ -205,6 +206,7 @@ size_t log_unescape(struct slice escaped, char *text, size_t capacity)
         if (!scan_escape(&rest, &byte))
             byte = (unsigned char)rest.data[rest.at++];
         text[size] = (char)byte;
+        //@ assert \initialized(text + (size .. size));
     }
     return size;
 }

@@ -34,5 +34,5 @@ void log_line_read_prefix(struct log_line *line, size_t message_at);
 // Undoes \xHH. Writes at most `capacity` bytes, and returns their number.
 /*@ requires readable(escaped) && \valid(text + (0 .. capacity - 1));
     assigns text[0 .. capacity - 1];
-    ensures \result <= capacity; */
+    ensures \result <= capacity && \initialized(text + (0 .. \result - 1)); */
 size_t log_unescape(struct slice escaped, char *text, size_t capacity);

@@ -131,7 +131,7 @@ static void take_number(struct oom_task *task, enum oom_column column, int64_t n
 static bool read_row(struct cursor line, const struct oom_columns *columns, uint64_t page_bytes,
                      struct oom_task *task)
 {
-    struct numbers numbers;
+    struct numbers numbers = {0};
     scan_numbers(&line, columns->count ? columns->count : OOM_MAX_COLUMNS, &numbers);
     if (numbers.count < (columns->count ? columns->count : LEAST_COLUMNS))
         return false;

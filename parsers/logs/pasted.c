@@ -89,7 +89,9 @@ struct stamps {
 // If a stamp begins another line here, turns the blank before it into a newline. Returns true if
 // there is no such blank, and the caller has to add the newline.
 /*@ requires sound(rest) && \valid(clean + (0 .. size - 1));
-    assigns clean[0 .. size - 1], *stamps; */
+    requires \initialized(clean + (0 .. size - 1));
+    assigns clean[0 .. size - 1], *stamps;
+    ensures \initialized(clean + (0 .. size - 1)); */
 static bool part_lines(struct cursor rest, char *clean, size_t size, struct stamps *stamps)
 {
     if (!scan_stamp(&rest))
@@ -100,8 +102,8 @@ static bool part_lines(struct cursor rest, char *clean, size_t size, struct stam
     if (last_at > size || size - last_at <= 20)
         return false;
     if (clean[size - 1] == ' ') {
-        if (clean[size - 2] != ':')
-            clean[size - 1] = '\n';
+        clean[size - 1] = clean[size - 2] == ':' ? ' ' : '\n';
+        //@ assert \initialized(clean + (size - 1 .. size - 1));
         return false;
     }
     if (cursor_peek(&rest) != ' ')
@@ -116,14 +118,16 @@ size_t pasted_line_clean(struct slice line, char *clean)
     struct stamps stamps = {SIZE_MAX, SIZE_MAX};
     size_t size = 0;
     /*@ loop invariant rest.at <= rest.end && size <= line.size;
+        loop invariant \initialized(clean + (0 .. size - 1));
         loop assigns rest.at, size, stamps, clean[0 .. line.size - 1];
         loop variant (line.size - size) + (rest.end - rest.at); */
     while (size < line.size && rest.at < rest.end) {
         char plain = '\n';
         if (cursor_peek(&rest) != '[' || !part_lines(rest, clean, size, &stamps))
             plain = take_pasted_byte(&rest, stamps.dropped_at);
-        if (plain != 0)
-            clean[size++] = plain;
+        clean[size] = plain;
+        //@ assert \initialized(clean + (size .. size));
+        size += plain != 0;
     }
     return size;
 }
@@ -179,12 +183,14 @@ size_t terminal_line_clean(struct slice line, char *clean)
     struct cursor rest = cursor_of(line);
     size_t size = 0;
     /*@ loop invariant size <= rest.at <= rest.end;
+        loop invariant \initialized(clean + (0 .. size - 1));
         loop assigns rest.at, size, clean[0 .. line.size - 1];
         loop variant rest.end - rest.at; */
     while (!cursor_at_end(&rest)) {
         char plain = take_terminal_byte(&rest);
-        if (plain != 0)
-            clean[size++] = plain;
+        clean[size] = plain;
+        //@ assert \initialized(clean + (size .. size));
+        size += plain != 0;
     }
     return size;
 }

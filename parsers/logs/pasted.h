@@ -8,7 +8,7 @@
 // written is returned.
 /*@ requires readable(line) && \valid(clean + (0 .. line.size - 1));
     assigns clean[0 .. line.size - 1];
-    ensures \result <= line.size; */
+    ensures \result <= line.size && \initialized(clean + (0 .. \result - 1)); */
 size_t pasted_line_clean(struct slice line, char *clean);
 
 // Whether it ends in "Killed process", with or without a pid.
@@ -25,5 +25,5 @@ struct slice pasted_line_unquote(struct slice line);
 // spaces.
 /*@ requires readable(line) && \valid(clean + (0 .. line.size - 1));
     assigns clean[0 .. line.size - 1];
-    ensures \result <= line.size; */
+    ensures \result <= line.size && \initialized(clean + (0 .. \result - 1)); */
 size_t terminal_line_clean(struct slice line, char *clean);

@@ -11,10 +11,10 @@ struct slice any_text(void);
 struct cursor any_cursor(void);
 
 // As large as a process's address space. Eva takes an array that is never defined to hold anything.
-#define MOST_BYTES (sizeof(size_t) == 8 ? 1ULL << 56 : INT32_MAX)
+#define ANY_TEXT_BYTES (sizeof(size_t) == 8 ? 1ULL << 56 : INT32_MAX)
 
 // For a text that is written. WP proves which part of it is.
-extern char room[MOST_BYTES];
+extern char room[ANY_TEXT_BYTES];
 
 // Gives every byte any value. A pointer has to be set afterwards.
 void set_to_any(void *bytes, size_t size);

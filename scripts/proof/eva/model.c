@@ -1,10 +1,11 @@
 // The input, the C library and the compiler's built-in functions, as Eva sees them.
 
+#include "scripts/proof/builtins.h"
 #include "scripts/proof/eva/driver.h"
 
 volatile uint64_t any;
 
-extern char input[MOST_BYTES];
+extern char input[ANY_TEXT_BYTES];
 
 static size_t any_up_to(size_t most)
 {
@@ -60,6 +61,7 @@ size_t strlen(const char *text)
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
+// NOLINTNEXTLINE(clang-diagnostic-missing-prototypes): scripts/proof/string.h has it
 unsigned long long any_integer_from(const char *bytes, size_t size)
 {
     read_bytes(bytes, size);
