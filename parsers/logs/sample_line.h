@@ -49,4 +49,6 @@ struct sample_scanner {
     uint64_t first_key;           // of that file: its hash, or the address of its first mapping
 };
 
+/*@ requires sound(text);
+    assigns *scanner, *out; */
 void sample_line_parse(struct sample_scanner *scanner, struct cursor text, struct sample_line *out);

@@ -2,177 +2,71 @@
 
 #include "parsers/logs/command_name.h"
 #include "parsers/logs/scan.h"
+#include "parsers/logs/table_size.h"
 
-#define MOST_HEADER_BYTES 2048
-#define MOST_TIME_WORDS 7
 #define MOST_NAME_WORDS 8
-
-static const struct heading {
-    const char *words;
-    enum table_column_kind kind;
-    enum row_figure figure;
-} headings[] = {
-    {"PID TGID", COLUMN_PID, 0},
-    {"TID LWP SPID", COLUMN_THREAD, 0},
-    {"PPID", COLUMN_COUNT, ROW_PPID},
-    {"UID EUID", COLUMN_COUNT, ROW_UID},
-    {"NLWP THCNT nTH TCNT #THR threads", COLUMN_COUNT, ROW_THREADS},
-    {"OOMa OOMADJ", COLUMN_COUNT, ROW_SCORE_ADJ},
-    {"VSZ VIRT VSIZE VSS", COLUMN_SIZE, ROW_VIRT},
-    {"RSS RES RSZ", COLUMN_SIZE, ROW_RSS},
-    {"RSan", COLUMN_SIZE, ROW_ANON},
-    {"RSfd", COLUMN_SIZE, ROW_FILE},
-    {"RSsh", COLUMN_SIZE, ROW_SHMEM},
-    {"SWAP", COLUMN_SIZE, ROW_SWAP},
-    {"PSS", COLUMN_SIZE, ROW_PSS},
-    {"SHR", COLUMN_SHARED, 0},
-    {"%CPU %MEM %VSZ %VSZ% CPU%", COLUMN_PERCENT, 0},
-    {"S STAT", COLUMN_STATE, 0},
-    {"PCY", COLUMN_POLICY, 0},
-    {"START STARTED STIME", COLUMN_STARTED, 0},
-    {"COMMAND CMD ARGS NAME CMDLINE COMM Command Name", COLUMN_TEXT, 0},
-    {"USER RUSER EUSER TTY TT TIME TIME+ PR NI F ELAPSED minflt/s", COLUMN_WORD, 0},
-};
-
-static const struct heading *heading_of(struct slice word)
-{
-    for (size_t i = 0; i < COUNT_OF(headings); i++)
-        if (scan_is_one_of(word, slice_of(headings[i].words)))
-            return &headings[i];
-    return NULL;
-}
-
-// toybox marks the column that it sorts by as S[%CPU], and busybox as PID^^^VSZ^.
-static bool is_between_headings(int byte)
-{
-    return byte == ' ' || byte == '\t' || byte == '[' || byte == ']' || byte == '^';
-}
-
-static bool scan_heading(struct cursor *c, struct cursor *word)
-{
-    while (is_between_headings(cursor_peek(c)))
-        cursor_skip(c, 1);
-    *word = *c;
-    while (!cursor_at_end(c) && !is_between_headings(cursor_peek(c)))
-        cursor_skip(c, 1);
-    word->end = c->at;
-    return !cursor_at_end(word);
-}
-
-// Up to the word for which `starts` holds, if what comes before it is a time.
-static bool scan_time_before(struct cursor *c, bool (*starts)(struct slice), struct log_time *time)
-{
-    struct cursor ahead = *c;
-    struct cursor word;
-    for (size_t i = 0; i <= MOST_TIME_WORDS && scan_heading(&ahead, &word); i++) {
-        if (!starts(cursor_rest(&word)))
-            continue;
-        if (i == 0 || !log_time_parse_line((struct cursor){c->data, c->at, word.at}, time))
-            return false;
-        c->at = word.at;
-        return true;
-    }
-    return false;
-}
-
-static bool is_heading(struct slice word)
-{
-    return heading_of(word) != NULL;
-}
-
-static void add_column(struct table_columns *columns, struct slice word, size_t offset)
-{
-    const struct heading *heading = heading_of(word);
-    struct table_column column = {COLUMN_WORD, 0, offset};
-    if (heading)
-        column = (struct table_column){heading->kind, heading->figure, offset};
-    if (column.kind == COLUMN_SIZE || column.kind == COLUMN_COUNT)
-        columns->figures |= 1U << column.figure;
-    columns->has_threads |= column.kind == COLUMN_THREAD;
-    if (scan_is_one_of(word, SLICE("TIME+ VIRT RES %VSZ VSZRW #THR")) && columns->tool == TOOL_PS)
-        columns->tool = TOOL_TOP;
-    if (scan_is_one_of(word, SLICE("minflt/s Command")))
-        columns->tool = TOOL_PIDSTAT;
-    columns->at[columns->count++] = column;
-    // Android's old ps has no heading over the state.
-    if (slice_equals(word, SLICE("PC")))
-        columns->at[columns->count++] = (struct table_column){COLUMN_STATE, 0, offset};
-}
-
-bool table_columns_parse(struct cursor line, struct table_columns *out)
-{
-    if (cursor_left(&line) > MOST_HEADER_BYTES ||
-        !(scan_has(line, SLICE("PID")) || scan_has(line, SLICE("TGID"))))
-        return false;
-    size_t start = line.at;
-    struct table_columns columns = {0};
-    struct log_time time;
-    columns.has_times =
-        scan_words(&line, SLICE("# Time ")) || scan_time_before(&line, is_heading, &time);
-    bool has_pid = false;
-    bool has_text = false;
-    bool is_last_known = true;
-    size_t known = 0;
-    for (struct cursor word; scan_heading(&line, &word);) {
-        if (columns.count + 2 > TABLE_MAX_COLUMNS || byte_is_digit((char)cursor_peek(&word)) ||
-            scan_has(word, SLICE(":")) || scan_has(word, SLICE("=")))
-            return false;
-        is_last_known = is_heading(cursor_rest(&word));
-        known += is_last_known;
-        has_pid |= scan_is_one_of(cursor_rest(&word), SLICE("PID TGID"));
-        add_column(&columns, cursor_rest(&word), word.at - start);
-        has_text |= columns.at[columns.count - 1].kind == COLUMN_TEXT;
-    }
-    if (!has_pid || known < 2 || known * 4 < columns.count)
-        return false;
-    // top translates COMMAND, which is its last column.
-    if (columns.tool == TOOL_TOP && !has_text && !is_last_known)
-        columns.at[columns.count - 1].kind = COLUMN_TEXT;
-    *out = columns;
-    return true;
-}
-
-bool table_size_scan(struct cursor *c, uint64_t unit_kb, uint64_t *kb)
-{
-    struct cursor ahead = *c;
-    uint64_t whole;
-    uint64_t thousandths = 0;
-    if (!cursor_unsigned(&ahead, SCAN_MAX_KB, &whole))
-        return false;
-    if (cursor_char(&ahead, '.') || cursor_char(&ahead, ',')) {
-        if (!byte_is_digit((char)cursor_peek(&ahead)))
-            return false;
-        for (uint64_t place = 100; byte_is_digit((char)cursor_peek(&ahead)); place /= 10) {
-            thousandths += place * (uint64_t)(cursor_peek(&ahead) - '0');
-            cursor_skip(&ahead, 1);
-        }
-    }
-    static const char small[] = "kmgtp";
-    static const char capital[] = "KMGTP";
-    for (unsigned i = 0; i < sizeof small - 1; i++) {
-        if (cursor_char(&ahead, small[i]) || cursor_char(&ahead, capital[i])) {
-            unit_kb = BIT(10 * i);
-            break;
-        }
-    }
-    if (unit_kb == 0 || unit_kb > BIT(50) || whole >= SCAN_MAX_KB / unit_kb)
-        return false;
-    *kb = whole * unit_kb + (thousandths * unit_kb + 500) / 1000;
-    if (cursor_char(&ahead, 'B'))
-        *kb /= KIB;
-    *c = ahead;
-    return true;
-}
+#define MOST_START_WORDS 5
 
 // What has been read of one row.
 struct reading {
     struct process_row row;
-    struct slice texts[2];
-    size_t text_count;
     int64_t shared_kb;
 };
 
+// The first two columns of text in a row.
+struct texts {
+    size_t count;
+    struct slice first;
+    struct slice second;
+};
+
+/*@ predicate readable_texts(struct texts t) = readable(t.first) && readable(t.second); */
+
+// Empty at the end.
+/*@ requires sound(*c);
+    assigns c->at;
+    ensures advanced(\old(*c), *c) && readable(\result); */
+static inline struct slice next_word(struct cursor *c)
+{
+    struct slice word;
+    cursor_blanks(c);
+    return cursor_word(c, &word) ? word : SLICE("");
+}
+
+// Gives the last of them.
+/*@ requires sound(*c);
+    assigns c->at;
+    ensures advanced(\old(*c), *c) && readable(\result); */
+static struct slice next_words(struct cursor *c, size_t count)
+{
+    /*@ loop invariant advanced(\at(*c, Pre), *c);
+        loop assigns count, c->at;
+        loop variant count; */
+    for (; count > 1; count--)
+        next_word(c);
+    return next_word(c);
+}
+
+/*@ requires sound(*c) && readable(words);
+    assigns c->at;
+    ensures advanced(\old(*c), *c); */
+static void skip_one_of(struct cursor *c, struct slice words)
+{
+    struct cursor ahead = *c;
+    if (scan_is_one_of(next_word(&ahead), words))
+        c->at = ahead.at;
+}
+
+/*@ requires sound(c);
+    assigns \nothing; */
+static bool starts_with_digit(struct cursor c)
+{
+    return c.at < c.end && byte_is_digit(c.data[c.at]);
+}
+
 // top ends a number that does not fit with a plus, and ps prints a dash for one that it lacks.
+/*@ requires sound(word);
+    assigns *size_kb; */
 static bool take_size(struct cursor word, int64_t *size_kb)
 {
     uint64_t kb = 0;
@@ -181,232 +75,379 @@ static bool take_size(struct cursor word, int64_t *size_kb)
     if (is_number)
         return cursor_at_end(&word) || cursor_last_char(&word, '+');
     return scan_is_one_of(cursor_rest(&word), SLICE("- ?")) ||
-           (byte_is_digit((char)cursor_peek(&word)) && cursor_last_char(&word, '+'));
+           (starts_with_digit(word) && cursor_last_char(&word, '+'));
 }
 
-static bool take_word(struct slice text, const struct table_column *column, struct reading *reading)
+/*@ requires sound(word);
+    assigns *row; */
+static bool take_figure(struct cursor word, struct table_column column, struct process_row *row)
 {
-    struct cursor word = cursor_of(text);
-    struct process_row *row = &reading->row;
     int64_t value;
-    switch (column->kind) {
+    if (column.figure >= ROW_FIGURE_COUNT)
+        return false;
+    if (column.kind == COLUMN_COUNT) {
+        if (cursor_signed(&word, INT32_MIN, UINT32_MAX, &value) && cursor_at_end(&word))
+            process_row_set(row, column.figure, value);
+        return true;
+    }
+    if (!take_size(word, &value))
+        return false;
+    if (value >= 0)
+        process_row_set(row, column.figure, value);
+    return true;
+}
+
+/*@ requires sound(word);
+    assigns *pid; */
+static bool take_pid(struct cursor word, int32_t *pid)
+{
+    return scan_pid(&word, pid) && cursor_at_end(&word) && *pid > 0;
+}
+
+/*@ requires sound(word);
+    assigns *state; */
+static bool take_state(struct cursor word, char *state)
+{
+    return cursor_letter(&word, state) || cursor_char(&word, '?');
+}
+
+/*@ requires sound(word);
+    assigns *reading; */
+static bool take_value(struct cursor word, struct table_column column, struct reading *reading)
+{
+    switch (column.kind) {
     case COLUMN_PID:
         // Where there are both, they are the same.
-        return scan_pid(&word, &row->pid) && cursor_at_end(&word) && row->pid > 0;
+        return take_pid(word, &reading->row.pid);
     case COLUMN_COUNT:
-        if (cursor_signed(&word, INT32_MIN, UINT32_MAX, &value) && cursor_at_end(&word))
-            process_row_set(row, column->figure, value);
-        return true;
     case COLUMN_SIZE:
-        if (!take_size(word, &value))
-            return false;
-        if (value >= 0)
-            process_row_set(row, column->figure, value);
-        return true;
+        return take_figure(word, column, &reading->row);
     case COLUMN_SHARED:
         return take_size(word, &reading->shared_kb);
     case COLUMN_PERCENT:
-        return byte_is_digit((char)cursor_peek(&word)) || cursor_peek(&word) == '-';
+        return starts_with_digit(word) || cursor_peek(&word) == '-';
     case COLUMN_STATE:
-        return cursor_letter(&word, &row->state) || cursor_char(&word, '?');
+        return take_state(word, &reading->row.state);
     default:
         return true;
     }
 }
 
-static bool scan_word(struct cursor *c, struct slice *word)
+// "26 10:05:38 2026"
+/*@ requires sound(c);
+    assigns \nothing; */
+static bool has_day_clock_and_year(struct cursor c)
 {
-    cursor_blanks(c);
-    return cursor_word(c, word);
+    struct slice clock = next_words(&c, 2);
+    return clock.size == 8 && clock.data[2] == ':' && next_word(&c).size == 4;
 }
 
 // 10:05, Dec26, "Dec 26", or "Sat Dec 26 10:05:38 2026" in any language.
+/*@ requires sound(c);
+    assigns \nothing; */
 static size_t words_of_start(struct cursor c)
 {
-    struct slice words[5];
-    size_t count = 0;
-    while (count < COUNT_OF(words) && scan_word(&c, &words[count]))
-        count++;
-    if (count < 2 || byte_is_digit(words[0].data[0]) ||
-        byte_is_digit(words[0].data[words[0].size - 1]))
+    struct slice first = next_word(&c);
+    if (first.size == 0 || byte_is_digit(first.data[0]) ||
+        byte_is_digit(first.data[first.size - 1]))
         return 1;
-    if (count == 5 && words[3].size == 8 && words[3].data[2] == ':' && words[4].size == 4 &&
-        !byte_is_digit(words[1].data[0]))
-        return 5;
-    return words[1].size <= 2 && byte_is_digit(words[1].data[0]) ? 2 : 1;
+    struct slice second = next_word(&c);
+    if (second.size > 0 && byte_is_digit(second.data[0]))
+        return second.size <= 2 ? 2 : 1;
+    return has_day_clock_and_year(c) ? MOST_START_WORDS : 1;
 }
 
-// Takes columns from `*index` up to one of text.
-static bool take_fixed(struct cursor *c, const struct table_columns *columns, size_t *index,
-                       struct reading *reading)
+/*@ requires sound(*c);
+    assigns c->at, *reading;
+    ensures advanced(\old(*c), *c); */
+static bool take_column(struct cursor *c, struct table_column column, struct reading *reading)
 {
-    for (; *index < columns->count && columns->at[*index].kind != COLUMN_TEXT; ++*index) {
-        const struct table_column *column = &columns->at[*index];
-        struct slice word;
-        struct cursor ahead = *c;
-        // Android leaves it blank where it cannot tell.
-        if (column->kind == COLUMN_POLICY &&
-            !(scan_word(&ahead, &word) &&
-              scan_is_one_of(word, SLICE("fg bg ta un unk aa as rs rt er"))))
-            continue;
-        for (size_t i = column->kind == COLUMN_STARTED ? words_of_start(*c) : 1; i > 1; i--)
-            scan_word(c, &word);
-        if (!scan_word(c, &word) || !take_word(word, column, reading))
-            return false;
-        // busybox's states have blanks inside: "S <", "R N".
-        ahead = *c;
-        if (column->kind == COLUMN_STATE && scan_word(&ahead, &word) &&
-            scan_is_one_of(word, SLICE("< N")))
-            *c = ahead;
+    // Android leaves it blank where it cannot tell.
+    if (column.kind == COLUMN_POLICY) {
+        skip_one_of(c, SLICE("fg bg ta un unk aa as rs rt er"));
+        return true;
     }
+    if (column.kind == COLUMN_STARTED)
+        return next_words(c, words_of_start(*c)).size > 0;
+    struct slice word = next_word(c);
+    if (word.size == 0 || !take_value(cursor_of(word), column, reading))
+        return false;
+    // busybox's states have blanks inside: "S <", "R N".
+    if (column.kind == COLUMN_STATE)
+        skip_one_of(c, SLICE("< N"));
     return true;
 }
 
-// Where the last `count` words begin.
-static size_t start_of_last_words(struct cursor c, size_t count)
+// Takes columns from `*index` up to one of text.
+/*@ requires sound(*c) && *index <= columns->count <= TABLE_MAX_COLUMNS;
+    assigns c->at, *index, *reading;
+    ensures advanced(\old(*c), *c) && \old(*index) <= *index <= columns->count; */
+static bool take_fixed(struct cursor *c, const struct table_columns *columns, size_t *index,
+                       struct reading *reading)
 {
-    struct slice rest = cursor_rest(&c);
-    size_t size = rest.size;
+    /*@ loop invariant advanced(\at(*c, Pre), *c) && \at(*index, Pre) <= *index <= columns->count;
+        loop assigns c->at, *index, *reading;
+        loop variant columns->count - *index; */
+    for (; *index < columns->count && columns->at[*index].kind != COLUMN_TEXT; ++*index)
+        if (!take_column(c, columns->at[*index], reading))
+            return false;
+    return true;
+}
+
+// Where the run of blanks, or of other bytes, begins that the cursor ends with.
+/*@ requires sound(c);
+    assigns \nothing;
+    ensures c.at <= \result <= c.end; */
+static size_t start_of_last_run(struct cursor c, bool is_blank)
+{
+    size_t at = c.end;
+    /*@ loop invariant c.at <= at <= c.end;
+        loop assigns at;
+        loop variant at; */
+    while (at > c.at && byte_is_blank(c.data[at - 1]) == is_blank)
+        at--;
+    return at;
+}
+
+/*@ requires sound(c);
+    assigns \nothing;
+    ensures within(\result, c); */
+static struct cursor without_last_words(struct cursor c, size_t count)
+{
+    /*@ loop invariant within(c, \at(c, Pre));
+        loop assigns count, c.end;
+        loop variant count; */
     for (; count > 0; count--) {
-        while (size > 0 && byte_is_blank(rest.data[size - 1]))
-            size--;
-        while (size > 0 && !byte_is_blank(rest.data[size - 1]))
-            size--;
+        c.end = start_of_last_run(c, true);
+        c.end = start_of_last_run(c, false);
     }
-    return c.at + size;
+    return c;
+}
+
+/*@ requires index < columns->count <= TABLE_MAX_COLUMNS;
+    assigns \nothing;
+    ensures \result ==> index + 1 < columns->count; */
+static bool has_kind_after(const struct table_columns *columns, size_t index,
+                           enum table_column_kind kind)
+{
+    /*@ loop invariant index < i <= columns->count;
+        loop assigns i;
+        loop variant columns->count - i; */
+    for (size_t i = index + 1; i < columns->count; i++)
+        if (columns->at[i].kind == kind)
+            return true;
+    return false;
+}
+
+// Whether the columns from `index` on are all that is left.
+/*@ requires sound(c) && index <= columns->count <= TABLE_MAX_COLUMNS;
+    assigns *reading; */
+static bool take_last_fixed(struct cursor c, const struct table_columns *columns, size_t index,
+                            struct reading *reading)
+{
+    return take_fixed(&c, columns, &index, reading) && cursor_only_space(&c);
 }
 
 // The last column of text has all that those after it leave. A start time there may be longer
 // than one word.
-static bool take_last_text(struct cursor *c, const struct table_columns *columns, size_t index,
+/*@ requires sound(c) && index < columns->count <= TABLE_MAX_COLUMNS;
+    assigns *reading, *text;
+    ensures \result ==> sound(*text); */
+static bool take_last_text(struct cursor c, const struct table_columns *columns, size_t index,
                            struct reading *reading, struct cursor *text)
 {
     size_t after = columns->count - index - 1;
-    bool has_start = false;
-    for (size_t i = index + 1; i < columns->count; i++)
-        has_start |= columns->at[i].kind == COLUMN_STARTED;
-    for (size_t more = has_start ? 5 : 1; more > 0; more--) {
-        *text = (struct cursor){c->data, c->at, start_of_last_words(*c, after + more - 1)};
-        struct cursor rest = {c->data, text->end, c->end};
-        size_t next = index + 1;
-        if (!cursor_only_space(text) && take_fixed(&rest, columns, &next, reading) &&
-            cursor_only_space(&rest)) {
-            *c = rest;
+    size_t most = has_kind_after(columns, index, COLUMN_STARTED) ? MOST_START_WORDS : 1;
+    /*@ loop assigns more, *reading, *text;
+        loop variant more; */
+    for (size_t more = most; more > 0; more--) {
+        *text = without_last_words(c, after + more - 1);
+        struct cursor rest = {c.data, text->end, c.end};
+        if (!cursor_only_space(text) && take_last_fixed(rest, columns, index + 1, reading))
             return true;
-        }
     }
     return false;
+}
+
+// Up to a word that begins under the heading of a column of text.
+/*@ requires sound(*c);
+    assigns c->at;
+    ensures advanced(\old(*c), *c); */
+static bool scan_to_heading(struct cursor *c, struct table_column column, size_t line_start)
+{
+    size_t aligned = line_start + column.offset;
+    if (column.kind != COLUMN_TEXT || aligned <= c->at || aligned == c->at + 1 ||
+        aligned >= c->end || !byte_is_blank(c->data[aligned - 1]) ||
+        byte_is_blank(c->data[aligned]))
+        return false;
+    c->at = aligned;
+    return true;
+}
+
+// As take_fixed, but moves neither the cursor nor the index unless the columns fit.
+/*@ requires sound(*c) && *index <= columns->count <= TABLE_MAX_COLUMNS;
+    assigns c->at, *index, *reading;
+    ensures advanced(\old(*c), *c) && \old(*index) <= *index <= columns->count; */
+static bool try_fixed(struct cursor *c, const struct table_columns *columns, size_t *index,
+                      struct reading *reading)
+{
+    struct cursor ahead = *c;
+    size_t next = *index;
+    if (!take_fixed(&ahead, columns, &next, reading))
+        return false;
+    c->at = ahead.at;
+    *index = next;
+    return true;
 }
 
 // An earlier one ends under the next heading if that is text too, else where what follows fits.
+// `*index` is that of the column after it.
+/*@ requires sound(*c) && *index < columns->count <= TABLE_MAX_COLUMNS;
+    assigns c->at, *index, *reading, *text_end;
+    ensures advanced(\old(*c), *c) && \old(*index) <= *index <= columns->count;
+    ensures \result ==> \old(c->at) <= *text_end <= c->end; */
 static bool take_inner_text(struct cursor *c, const struct table_columns *columns, size_t *index,
-                            size_t line_start, struct reading *reading, struct cursor *text)
+                            size_t line_start, struct reading *reading, size_t *text_end)
 {
-    const struct table_column *following = &columns->at[*index + 1];
-    size_t aligned = line_start + following->offset;
-    *text = *c;
-    if (following->kind == COLUMN_TEXT && aligned > c->at + 1 && aligned < c->end &&
-        byte_is_blank(c->data[aligned - 1]) && !byte_is_blank(c->data[aligned])) {
-        c->at = text->end = aligned;
-        ++*index;
+    if (scan_to_heading(c, columns->at[*index], line_start)) {
+        *text_end = c->at;
         return true;
     }
-    struct slice word;
-    for (size_t words = 0; words < MOST_NAME_WORDS && scan_word(c, &word); words++) {
-        struct cursor rest = *c;
-        size_t next = *index + 1;
-        text->end = c->at;
-        if (take_fixed(&rest, columns, &next, reading)) {
-            *c = rest;
-            *index = next;
+    /*@ loop invariant advanced(\at(*c, Pre), *c) && \at(*index, Pre) <= *index <= columns->count;
+        loop assigns words, c->at, *index, *reading, *text_end;
+        loop variant MOST_NAME_WORDS - words; */
+    for (size_t words = 0; words < MOST_NAME_WORDS && next_word(c).size > 0; words++) {
+        *text_end = c->at;
+        if (try_fixed(c, columns, index, reading))
             return true;
-        }
     }
     return false;
 }
 
+/*@ requires sound(text) && readable_texts(*texts);
+    assigns *texts;
+    ensures readable_texts(*texts); */
+static void add_text(struct texts *texts, struct cursor text)
+{
+    if (texts->count == 0)
+        texts->first = scan_trimmed(text);
+    else if (texts->count == 1)
+        texts->second = scan_trimmed(text);
+    texts->count++;
+}
+
+// From a column of text on.
+/*@ requires sound(c) && index < columns->count <= TABLE_MAX_COLUMNS && readable_texts(*texts);
+    assigns *reading, *texts;
+    ensures readable_texts(*texts); */
+static bool take_texts(struct cursor c, const struct table_columns *columns, size_t index,
+                       size_t line_start, struct reading *reading, struct texts *texts)
+{
+    size_t end;
+    /*@ loop invariant sound(c) && index <= columns->count && readable_texts(*texts);
+        loop assigns c.at, index, end, *reading, *texts;
+        loop variant columns->count - index; */
+    while (index < columns->count && has_kind_after(columns, index, COLUMN_TEXT)) {
+        size_t start = c.at;
+        index++;
+        if (!take_inner_text(&c, columns, &index, line_start, reading, &end))
+            return false;
+        add_text(texts, (struct cursor){c.data, start, end});
+    }
+    struct cursor last;
+    if (index == columns->count || !take_last_text(c, columns, index, reading, &last))
+        return false;
+    add_text(texts, last);
+    return true;
+}
+
+// Of two, the longer is the command line and the shorter the name.
+/*@ requires readable_texts(texts);
+    assigns *row; */
+static void take_names(struct process_row *row, struct texts texts, bool expects_name)
+{
+    bool is_second_longer = texts.second.size >= texts.first.size && texts.count > 1;
+    command_name_take(is_second_longer ? texts.second : texts.first, expects_name, row);
+    if (texts.count > 1) {
+        struct process_row named = *row;
+        command_name_take(is_second_longer ? texts.first : texts.second, true, &named);
+        row->name = named.name;
+    }
+}
+
+/*@ requires sound(c) && columns->count <= TABLE_MAX_COLUMNS;
+    assigns *reading; */
 static bool take_columns(struct cursor c, const struct table_columns *columns, size_t line_start,
                          struct reading *reading)
 {
     size_t index = 0;
     if (!take_fixed(&c, columns, &index, reading))
         return false;
-    while (index < columns->count) {
-        bool is_last = true;
-        for (size_t i = index + 1; i < columns->count; i++)
-            is_last &= columns->at[i].kind != COLUMN_TEXT;
-        struct cursor text;
-        if (is_last ? !take_last_text(&c, columns, index, reading, &text)
-                    : !take_inner_text(&c, columns, &index, line_start, reading, &text))
-            return false;
-        if (reading->text_count < COUNT_OF(reading->texts))
-            reading->texts[reading->text_count++] = scan_trimmed(text);
-        if (is_last)
-            break;
-    }
-    return cursor_only_space(&c);
+    if (index == columns->count)
+        return cursor_only_space(&c);
+    struct texts texts = {0};
+    if (!take_texts(c, columns, index, line_start, reading, &texts))
+        return false;
+    take_names(&reading->row, texts, columns->tool != TOOL_PS);
+    return true;
 }
 
-static void finish(struct reading *reading, enum table_tool tool)
+/*@ assigns *row; */
+static void finish(struct process_row *row, int64_t shared_kb)
 {
-    struct process_row *row = &reading->row;
     int64_t rss_kb = row->values[ROW_RSS];
-    if (reading->shared_kb >= 0 && (row->present & BIT(ROW_RSS)) && !(row->present & BIT(ROW_ANON)))
-        process_row_set(row, ROW_ANON, rss_kb - MIN(rss_kb, reading->shared_kb));
-    size_t longer = reading->texts[1].size >= reading->texts[0].size && reading->text_count == 2;
-    if (reading->text_count > 0)
-        command_name_take(reading->texts[longer], tool != TOOL_PS, row);
-    if (reading->text_count == 2) {
-        struct process_row named = *row;
-        command_name_take(reading->texts[!longer], true, &named);
-        row->name = named.name;
-    }
+    if (shared_kb >= 0 && (row->present & BIT(ROW_RSS)) && !(row->present & BIT(ROW_ANON)))
+        process_row_set(row, ROW_ANON, rss_kb > shared_kb ? rss_kb - shared_kb : 0);
     // As in /proc, where a task without an address space has no sizes.
     if (row->is_kthread || (row->state == 'Z' && rss_kb == 0))
         row->present &= (uint32_t)BIT(ROW_VIRT) - 1;
 }
 
-// The time has as many words as leave a row, which is tried from the longest on: a year could
-// pass for a pid.
-static bool take_timed_columns(struct cursor line, const struct table_columns *columns,
-                               struct reading *reading, struct log_time *time)
+// A word belongs to the time if it changes it, or is the AM that does not.
+/*@ requires readable(word);
+    assigns \nothing; */
+static bool is_part_of_time(struct slice word, struct log_time without, struct log_time with)
 {
-    size_t ends[MOST_TIME_WORDS];
-    size_t count = 0;
-    struct cursor ahead = line;
-    struct log_time last = {0};
-    for (struct slice word; count < MOST_TIME_WORDS && scan_word(&ahead, &word); count++)
-        ends[count] = ahead.at;
-    size_t end = 0;
-    for (size_t i = 0; i < count; i++) {
-        struct log_time found = {0};
-        bool is_time = log_time_parse_line((struct cursor){line.data, line.at, ends[i]}, &found);
-        // A word belongs to the time if it changes it, or is the AM that does not.
-        struct slice word =
-            scan_trimmed((struct cursor){line.data, i ? ends[i - 1] : line.at, ends[i]});
-        if (is_time &&
-            (end == 0 || found.clock_ns != last.clock_ns || found.has_zone != last.has_zone ||
-             found.year != last.year || scan_is_one_of(word, SLICE("AM PM am pm")))) {
-            end = ends[i];
-            last = found;
+    return with.clock_ns != without.clock_ns || with.has_zone != without.has_zone ||
+           with.year != without.year || scan_is_one_of(word, SLICE("AM PM am pm"));
+}
+
+// Takes as many words as belong to it: a year could pass for a pid.
+/*@ requires sound(*c);
+    assigns c->at, *time;
+    ensures advanced(\old(*c), *c); */
+static bool scan_row_time(struct cursor *c, struct log_time *time)
+{
+    size_t start = c->at;
+    struct cursor ahead = *c;
+    struct log_time found;
+    /*@ loop invariant start <= c->at <= ahead.at <= ahead.end;
+        loop assigns i, c->at, ahead.at, found, *time;
+        loop variant TABLE_MOST_TIME_WORDS - i; */
+    for (size_t i = 0; i < TABLE_MOST_TIME_WORDS; i++) {
+        struct slice word = next_word(&ahead);
+        if (word.size == 0)
+            break;
+        if (log_time_parse_line((struct cursor){c->data, start, ahead.at}, &found) &&
+            (c->at == start || is_part_of_time(word, *time, found))) {
+            c->at = ahead.at;
+            *time = found;
         }
     }
-    *time = last;
-    return end > 0 &&
-           take_columns((struct cursor){line.data, end, line.end}, columns, line.at, reading);
+    return c->at > start;
 }
 
 bool table_row_parse(struct cursor line, const struct table_columns *columns,
                      struct process_row *row, struct log_time *time)
 {
+    size_t start = line.at;
     struct reading reading = {.shared_kb = -1};
     struct log_time found = {0};
-    if (columns->has_times ? !take_timed_columns(line, columns, &reading, &found)
-                           : !take_columns(line, columns, line.at, &reading))
+    if (columns->count > TABLE_MAX_COLUMNS || (columns->has_times && !scan_row_time(&line, &found)))
         return false;
-    if (reading.row.pid == 0)
+    if (!take_columns(line, columns, start, &reading) || reading.row.pid == 0)
         return false;
-    finish(&reading, columns->tool);
+    finish(&reading.row, reading.shared_kb);
     *row = reading.row;
     *time = found;
     return true;
@@ -421,40 +462,44 @@ bool table_row_parse(struct cursor line, const struct table_columns *columns,
         COLUMN_SIZE, ROW_##figure, 0                                                               \
     }
 
-static const struct {
-    size_t time_word; // its place; no other table has a CPU time there
-    struct table_columns columns;
-} usual_tables[] = {
-    {9,
-     {.count = 11,
-      .at = {OF(WORD), OF(PID), OF(PERCENT), OF(PERCENT), SIZE_OF(VIRT), SIZE_OF(RSS), OF(WORD),
-             OF(STATE), OF(STARTED), OF(WORD), OF(TEXT)}}},
-    {10,
-     {.count = 12,
-      .at = {OF(PID), OF(WORD), OF(WORD), OF(WORD), SIZE_OF(VIRT), SIZE_OF(RSS), OF(SHARED),
-             OF(STATE), OF(PERCENT), OF(PERCENT), OF(WORD), OF(TEXT)},
-      .tool = TOOL_TOP}},
+static const struct table_columns ps_aux_columns = {
+    .count = 11,
+    .at = {OF(WORD), OF(PID), OF(PERCENT), OF(PERCENT), SIZE_OF(VIRT), SIZE_OF(RSS), OF(WORD),
+           OF(STATE), OF(STARTED), OF(WORD), OF(TEXT)},
 };
 
+static const struct table_columns top_columns = {
+    .count = 12,
+    .at = {OF(PID), OF(WORD), OF(WORD), OF(WORD), SIZE_OF(VIRT), SIZE_OF(RSS), OF(SHARED),
+           OF(STATE), OF(PERCENT), OF(PERCENT), OF(WORD), OF(TEXT)},
+    .tool = TOOL_TOP,
+};
+
+/*@ requires readable(word);
+    assigns \nothing; */
 static bool is_cpu_time(struct slice word)
 {
     struct cursor c = cursor_of(word);
     uint64_t number;
     return cursor_unsigned(&c, UINT32_MAX, &number) &&
-           (cursor_char(&c, ':') || cursor_char(&c, ',')) && byte_is_digit((char)cursor_peek(&c));
+           (cursor_char(&c, ':') || cursor_char(&c, ',')) && starts_with_digit(c);
+}
+
+/*@ requires sound(line);
+    assigns *row; */
+static bool take_usual_row(struct cursor line, enum table_tool tool, struct process_row *row)
+{
+    // A copy, since the proof allows no pointer to a constant.
+    struct table_columns columns = tool == TOOL_TOP ? top_columns : ps_aux_columns;
+    struct log_time time;
+    return table_row_parse(line, &columns, row, &time);
 }
 
 bool table_lone_row_parse(struct cursor line, struct process_row *row)
 {
     struct cursor ahead = line;
-    struct slice word;
-    struct log_time time;
-    for (size_t i = 0, at = 0; i < COUNT_OF(usual_tables); i++) {
-        for (; at <= usual_tables[i].time_word; at++)
-            if (!scan_word(&ahead, &word))
-                return false;
-        if (is_cpu_time(word) && table_row_parse(line, &usual_tables[i].columns, row, &time))
-            return true;
-    }
-    return false;
+    // No other table has a CPU time as its tenth or its eleventh word.
+    if (is_cpu_time(next_words(&ahead, 10)) && take_usual_row(line, TOOL_PS, row))
+        return true;
+    return is_cpu_time(next_word(&ahead)) && take_usual_row(line, TOOL_TOP, row);
 }

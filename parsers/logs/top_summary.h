@@ -22,10 +22,16 @@ struct top_memory {
 };
 
 // "MiB Mem : 3900.0 total, ..." or "Swap: 0K total, ...".
+/*@ requires sound(line);
+    assigns *out; */
 bool top_memory_parse(struct cursor line, struct top_memory *out);
 
 // "top - 12:00:01 up 3 days, ...", or the same from uptime.
+/*@ requires sound(line);
+    assigns *clock_ns; */
 bool top_clock_parse(struct cursor line, uint64_t *clock_ns);
 
 // "Tasks: 120 total, ...", or "Threads: " where each row is one.
+/*@ requires sound(line);
+    assigns *total, *are_threads; */
 bool top_tasks_parse(struct cursor line, uint64_t *total, bool *are_threads);
