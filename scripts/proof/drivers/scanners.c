@@ -32,7 +32,7 @@ static void drive_slices(void)
     RETURNS(int, slice_compare(any_text(), any_text()));
 }
 
-static void drive_text(void)
+static void drive_cursors(void)
 {
     struct cursor c = any_cursor();
     RETURNS(struct cursor, cursor_of(any_text()));
@@ -45,6 +45,10 @@ static void drive_text(void)
     RETURNS(int, cursor_peek(&c));
     RETURNS(bool, byte_is_digit((char)any));
     SETS_IF_TRUE(struct parse_error, cursor_fail(&c, "field", &out));
+}
+
+static void drive_text(void)
+{
     MOVES(cursor_char(&c, (char)any));
     MOVES(cursor_last_char(&c, (char)any));
     MOVES(cursor_literal(&c, any_text()));
@@ -95,6 +99,7 @@ static void drive_logs(void)
 int main(void)
 {
     drive_slices();
+    drive_cursors();
     drive_text();
     drive_numbers();
     drive_binary();

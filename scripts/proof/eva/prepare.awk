@@ -33,6 +33,7 @@ FNR == 1 { print "#pragma pack(1)" }
 
 # Paths are kept apart, to tell a call's success from its failure, but merged at a loop's head.
 /^ *(for|while) \(/ && FNR != end_of_do {
+    sub(/;;/, "; 1;")
     before = "/*@ slevel 0; */"
     if (hint["unroll", name])
         before = before " /*@ loop unroll 32; */"

@@ -33,7 +33,7 @@ bool gives_pid(const struct cursor *c, int32_t *out);
 #define cursor_char(c, byte) (USE(byte), moves(c))
 #define cursor_last_char(c, byte) (USE(byte), moves(c))
 #define cursor_skip(c, size) (USE(size), moves(c))
-#define cursor_literal(c, text) (reads(text), moves(c))
+#define cursor_literal(c, ...) (reads(__VA_ARGS__), moves(c))
 #define cursor_key(c, key, size) (reads((struct slice){key, size}), moves(c))
 #define cursor_word(c, out) gives_slice(c, out)
 #define cursor_line(c, out) gives_cursor(c, out)
@@ -49,7 +49,7 @@ bool gives_pid(const struct cursor *c, int32_t *out);
 #define cursor_signed(c, least, most, out) (USE(least), USE(most), gives_signed(c, out))
 #define cursor_read_unsigned(c, width, order, out) (USE(width), USE(order), gives_unsigned(c, out))
 
-#define scan_words(c, words) (reads(words), moves(c))
+#define scan_words(c, ...) (reads(__VA_ARGS__), moves(c))
 #define scan_next_word(c) moves(c)
 #define scan_word_ends(c) (part_of(c), any != 0)
 #define scan_has(c, text) (reads(text), part_of(c), any != 0)
@@ -59,3 +59,6 @@ bool gives_pid(const struct cursor *c, int32_t *out);
 #define scan_past_last(c, text, out) (reads(text), gives_cursor(c, out))
 #define scan_pid(c, out) gives_pid(c, out)
 #define scan_kb(c, out) gives_unsigned(c, out)
+
+// For the recursion in drivers/ftrace_events.c.
+bool recurses(const void *match, size_t size, size_t *count);
