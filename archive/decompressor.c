@@ -10,6 +10,7 @@
 
 #define MAGIC_SIZE 4
 #define BLOCK_HEADER_BYTES 3
+#define OUTPUT_BYTES ZSTD_BLOCKSIZE_MAX
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16) // how zlib is asked for that wrapper
 
 struct decompressor {
@@ -23,8 +24,8 @@ struct decompressor {
     z_stream gzip;
     size_t input_used;
     size_t input_size;
+    char *output; // NULL for input that is not compressed
     char input[64 * KIB];
-    char output[ZSTD_BLOCKSIZE_MAX];
 };
 
 struct decompressor *decompressor_new(struct source source)
@@ -44,6 +45,7 @@ void decompressor_free(struct decompressor *decompressor)
     ZSTD_freeDCtx(decompressor->zstd);
     if (decompressor->is_gzip)
         inflateEnd(&decompressor->gzip);
+    free(decompressor->output);
     free(decompressor);
 }
 
@@ -74,12 +76,16 @@ static int start(struct decompressor *decompressor)
     decompressor->started = true;
     int result = refill(decompressor, MAGIC_SIZE);
     struct slice magic = {decompressor->input, decompressor->input_size};
-    if (result == 0 && slice_starts_with(magic, SLICE("\x1f\x8b"))) {
+    bool is_gzip = slice_starts_with(magic, SLICE("\x1f\x8b"));
+    if (result < 0 || !(is_gzip || starts_as_zstd(magic)))
+        return result;
+    decompressor->output = malloc(OUTPUT_BYTES);
+    if (!decompressor->output)
+        return -ENOMEM;
+    if (is_gzip) {
         decompressor->is_gzip = inflateInit2(&decompressor->gzip, GZIP_WINDOW_BITS) == Z_OK;
         return decompressor->is_gzip ? 0 : -ENOMEM;
     }
-    if (result < 0 || !starts_as_zstd(magic))
-        return result;
     decompressor->zstd = ZSTD_createDCtx();
     if (!decompressor->zstd)
         return -ENOMEM;
@@ -108,7 +114,7 @@ static int zstd_step(struct decompressor *decompressor, struct slice *block)
                       : MAX(decompressor->wanted, 1);
     ZSTD_inBuffer in = {decompressor->input + decompressor->input_used,
                         MIN(step, decompressor->input_size - decompressor->input_used), 0};
-    ZSTD_outBuffer out = {decompressor->output, sizeof decompressor->output, 0};
+    ZSTD_outBuffer out = {decompressor->output, OUTPUT_BYTES, 0};
     decompressor->wanted = ZSTD_decompressStream(decompressor->zstd, &out, &in);
     switch (ZSTD_getErrorCode(decompressor->wanted)) {
     case ZSTD_error_no_error:
@@ -137,10 +143,10 @@ static int gzip_step(struct decompressor *decompressor, struct slice *block)
     gzip->next_in = (Bytef *)next;
     gzip->avail_in = (uInt)(decompressor->input_size - decompressor->input_used);
     gzip->next_out = (Bytef *)decompressor->output;
-    gzip->avail_out = sizeof decompressor->output;
+    gzip->avail_out = OUTPUT_BYTES;
     int status = inflate(gzip, Z_NO_FLUSH);
     decompressor->input_used = decompressor->input_size - gzip->avail_in;
-    *block = (struct slice){decompressor->output, sizeof decompressor->output - gzip->avail_out};
+    *block = (struct slice){decompressor->output, OUTPUT_BYTES - gzip->avail_out};
     decompressor->in_gzip_member = status != Z_STREAM_END;
     decompressor->gzip_has_more = decompressor->in_gzip_member && block->size > 0;
     if (status == Z_STREAM_END)
