@@ -21,13 +21,9 @@ static const char *const budgets[] = {
     "*:cpu<=50%", "*:growth<=1k/s", "*:kills<=0", "a*:total<=1M", "*:memory<=1M",
 };
 
-struct outputs {
-    struct engine *engine;
-    struct failure failure;
-    struct sink sinks[MAX_SINKS];
-    struct buffer products[PRODUCT_COUNT];
-
-    struct perfetto *perfetto;
+// Apart, since it is large and most runs need only the trace.
+struct other_sinks {
+    struct sink list[MAX_SINKS];
     struct json_lines lines;
     struct csv *csv;
     struct atrace_json *atrace_json;
@@ -37,12 +33,20 @@ struct outputs {
     struct check check;
 };
 
+struct outputs {
+    struct engine *engine;
+    struct failure failure;
+    struct buffer products[PRODUCT_COUNT];
+    struct perfetto *perfetto;
+    struct other_sinks *others; // NULL for none
+};
+
 // Defines a sink call that passes its argument to every sink that wants it.
 #define BROADCAST(call, type)                                                                      \
     static int broadcast_##call(void *context, const struct type *argument)                        \
     {                                                                                              \
-        const struct outputs *outputs = context;                                                   \
-        for (const struct sink *to = outputs->sinks; to < outputs->sinks + MAX_SINKS; to++)        \
+        const struct other_sinks *others = context;                                                \
+        for (const struct sink *to = others->list; to < others->list + MAX_SINKS; to++)            \
             REQUIRE(!to->call || to->call(to->context, argument) == 0);                            \
         return 0;                                                                                  \
     }
@@ -57,8 +61,8 @@ BROADCAST(end, process_end)
 
 static int broadcast_finish(void *context)
 {
-    const struct outputs *outputs = context;
-    for (const struct sink *to = outputs->sinks; to < outputs->sinks + MAX_SINKS; to++)
+    const struct other_sinks *others = context;
+    for (const struct sink *to = others->list; to < others->list + MAX_SINKS; to++)
         REQUIRE(!to->finish || to->finish(to->context) == 0);
     return 0;
 }
@@ -70,28 +74,30 @@ static struct output output_of(struct outputs *outputs, enum product product)
 
 static struct sink open_every_sink(struct outputs *outputs, struct sink checker)
 {
-    outputs->lines.json = json_new(output_of(outputs, PRODUCT_JSON_LINES));
-    outputs->csv = csv_new(output_of(outputs, PRODUCT_CSV));
-    outputs->atrace_json = atrace_json_new(output_of(outputs, PRODUCT_ATRACE_JSON));
-    REQUIRE(outputs->lines.json && outputs->csv && outputs->atrace_json);
+    struct other_sinks *others = outputs->others = calloc(1, sizeof *others);
+    REQUIRE(others);
+    others->lines.json = json_new(output_of(outputs, PRODUCT_JSON_LINES));
+    others->csv = csv_new(output_of(outputs, PRODUCT_CSV));
+    others->atrace_json = atrace_json_new(output_of(outputs, PRODUCT_ATRACE_JSON));
+    REQUIRE(others->lines.json && others->csv && others->atrace_json);
     for (size_t i = 0; i < COUNT_OF(budgets); i++) {
         struct budget budget;
         REQUIRE(budget_parse(budgets[i], &budget, &outputs->failure) == 0);
-        REQUIRE(check_add(&outputs->check, &budget) == 0);
+        REQUIRE(check_add(&others->check, &budget) == 0);
     }
-    outputs->journal = JOURNAL_INIT(&outputs->failure);
-    outputs->keeper =
-        (struct journal_keeper){.history = &outputs->history, .journal = &outputs->journal};
+    others->journal = JOURNAL_INIT(&outputs->failure);
+    others->keeper =
+        (struct journal_keeper){.history = &others->history, .journal = &others->journal};
     const struct sink sinks[MAX_SINKS] = {
         checker,
         perfetto_sink(outputs->perfetto),
-        json_lines_sink(&outputs->lines),
-        csv_sink(outputs->csv),
-        atrace_json_sink(outputs->atrace_json),
-        journal_keeper_sink(&outputs->keeper),
-        check_sink(&outputs->check),
+        json_lines_sink(&others->lines),
+        csv_sink(others->csv),
+        atrace_json_sink(others->atrace_json),
+        journal_keeper_sink(&others->keeper),
+        check_sink(&others->check),
     };
-    memcpy(outputs->sinks, sinks, sizeof sinks);
+    memcpy(others->list, sinks, sizeof sinks);
     return (struct sink){.manifest = broadcast_manifest,
                          .gap = broadcast_gap,
                          .sample = broadcast_sample,
@@ -100,7 +106,7 @@ static struct sink open_every_sink(struct outputs *outputs, struct sink checker)
                          .kill = broadcast_kill,
                          .end = broadcast_end,
                          .finish = broadcast_finish,
-                         .context = outputs};
+                         .context = others};
 }
 
 struct outputs *outputs_new(const struct sink *checker)
@@ -116,17 +122,24 @@ struct outputs *outputs_new(const struct sink *checker)
     return outputs;
 }
 
+static void other_sinks_free(struct other_sinks *others)
+{
+    if (!others)
+        return;
+    json_free(others->lines.json);
+    csv_free(others->csv);
+    atrace_json_free(others->atrace_json);
+    journal_done(&others->journal);
+    history_done(&others->history);
+    check_done(&others->check);
+    free(others);
+}
+
 void outputs_free(struct outputs *outputs)
 {
     engine_free(outputs->engine);
     perfetto_free(outputs->perfetto);
-    json_free(outputs->lines.json);
-    csv_free(outputs->csv);
-    atrace_json_free(outputs->atrace_json);
-    if (outputs->keeper.journal)
-        journal_done(&outputs->journal);
-    history_done(&outputs->history);
-    check_done(&outputs->check);
+    other_sinks_free(outputs->others);
     for (size_t i = 0; i < PRODUCT_COUNT; i++)
         buffer_done(&outputs->products[i]);
     free(outputs);
@@ -144,25 +157,26 @@ struct failure *outputs_failure(struct outputs *outputs)
 
 static void write_reports(struct outputs *outputs, bool damaged)
 {
+    struct other_sinks *others = outputs->others;
     struct output json = output_of(outputs, PRODUCT_REPORT_JSON);
     struct output text = output_of(outputs, PRODUCT_REPORT_TEXT);
     CLEANUP(summary_done) struct summary summary = {0};
-    outputs->history.stats = *engine_stats(outputs->engine);
-    outputs->history.is_damaged = outputs->check.history.is_damaged = damaged;
-    REQUIRE(summary_build(&summary, &outputs->history) == 0);
+    others->history.stats = *engine_stats(outputs->engine);
+    others->history.is_damaged = others->check.history.is_damaged = damaged;
+    REQUIRE(summary_build(&summary, &others->history) == 0);
     REQUIRE(summary_write_json(&summary, json) == 0);
     REQUIRE(summary_write_text(&summary, (struct text_format){0}, text) == 0);
 
     CLEANUP(comparison_done) struct comparison comparison = {0};
-    REQUIRE(comparison_build(&comparison, &outputs->history, &outputs->history) == 0);
+    REQUIRE(comparison_build(&comparison, &others->history, &others->history) == 0);
     REQUIRE(comparison_write_json(&comparison, json) == 0);
     REQUIRE(comparison_write_text(&comparison, (struct text_format){0}, text) == 0);
 
-    check_finish(&outputs->check);
-    REQUIRE(check_write_text(&outputs->check, (struct text_format){0}, text) == 0);
-    REQUIRE(check_write_json(&outputs->check, json) == 0);
-    REQUIRE(check_write_junit(&outputs->check, text) == 0);
-    REQUIRE(page_write_data(&summary, &outputs->journal, output_of(outputs, PRODUCT_PAGE)) == 0);
+    check_finish(&others->check);
+    REQUIRE(check_write_text(&others->check, (struct text_format){0}, text) == 0);
+    REQUIRE(check_write_json(&others->check, json) == 0);
+    REQUIRE(check_write_junit(&others->check, text) == 0);
+    REQUIRE(page_write_data(&summary, &others->journal, output_of(outputs, PRODUCT_PAGE)) == 0);
 }
 
 void outputs_finish(struct outputs *outputs, int result)
@@ -171,7 +185,7 @@ void outputs_finish(struct outputs *outputs, int result)
     if (engine_stats(outputs->engine)->frames == 0)
         return;
     REQUIRE(engine_finish(outputs->engine) == 0);
-    if (history_is_usable(&outputs->history))
+    if (outputs->others && history_is_usable(&outputs->others->history))
         write_reports(outputs, result < 0);
 }
 

@@ -10,6 +10,7 @@
 #include "frame/file_tree.h"
 #include "fuzz/every_output.h"
 #include "fuzz/harness.h"
+#include "fuzz/turns.h"
 #include "import/input.h"
 #include "moment/extract.h"
 #include "snapshot/format/entries.h"
@@ -21,40 +22,74 @@
 #include <archive_entry.h>
 #include <ftw.h>
 #include <inttypes.h>
+#include <locale.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #define MOST_INPUTS 12
 #define SHORT_READ_BYTES 333
 
-// Either `bytes`, or files in memory.
+#define TURNS 64
+
+// Every input is read into the engine under the watcher. These take turns.
+enum check {
+    CHECK_OUTPUTS,
+    CHECK_SHORT_READS,
+    CHECK_SEEKS,
+    CHECK_EXTRACTION,
+    CHECK_COUNT
+};
+
+// Read from files once they have paths. Until then, the first is read as a pipe is.
 struct inputs {
-    struct slice bytes;
     size_t count;
-    int fds[MOST_INPUTS];
-    char names[MOST_INPUTS][32];
+    struct slice bytes[MOST_INPUTS];
+    const char *paths[MOST_INPUTS];
 };
 
 struct builder {
     struct archive *tar;
     uint64_t files_checksum;
     struct buffer text;
+    size_t count;
+    struct buffer archives[MOST_INPUTS];
 };
 
-static int add_input(struct inputs *inputs)
+// The files are in memory, and serve every run: making one costs more than most runs do.
+static void put_in_files(struct inputs *inputs)
 {
-    int fd = inputs->fds[inputs->count] = memfd_create("input", 0);
-    snprintf(inputs->names[inputs->count++], sizeof inputs->names[0], "/proc/self/fd/%d", fd);
-    return fd;
+    static struct {
+        int fd;
+        char path[32];
+    } files[MOST_INPUTS];
+    for (size_t i = 0; i < inputs->count && !inputs->paths[i]; i++) {
+        if (!files[i].path[0]) {
+            files[i].fd = memfd_create("input", 0);
+            snprintf(files[i].path, sizeof files[i].path, "/proc/self/fd/%d", files[i].fd);
+        }
+        struct slice bytes = inputs->bytes[i];
+        REQUIRE(ftruncate(files[i].fd, (off_t)bytes.size) == 0);
+        REQUIRE(bytes.size == 0 ||
+                pwrite(files[i].fd, bytes.data, bytes.size, 0) == (ssize_t)bytes.size);
+        inputs->paths[i] = files[i].path;
+    }
 }
 
-static void begin_archive(struct builder *builder, struct inputs *inputs)
+static la_ssize_t append_block(struct archive *tar, void *archive, const void *data, size_t size)
+{
+    (void)tar;
+    REQUIRE(buffer_append(archive, (struct slice){data, size}) == 0);
+    return (la_ssize_t)size;
+}
+
+static void begin_archive(struct builder *builder)
 {
     REQUIRE(archive_write_free(builder->tar) == ARCHIVE_OK);
-    int fd = add_input(inputs);
     builder->tar = archive_write_new();
     REQUIRE(archive_write_set_format_gnutar(builder->tar) == ARCHIVE_OK);
-    REQUIRE(archive_write_open_fd(builder->tar, fd) == ARCHIVE_OK);
+    REQUIRE(archive_write_set_bytes_in_last_block(builder->tar, 1) == ARCHIVE_OK);
+    REQUIRE(archive_write_open(builder->tar, &builder->archives[builder->count++], NULL,
+                               append_block, NULL) == ARCHIVE_OK);
 }
 
 static struct slice with_checksums(struct builder *builder, char type, struct slice path,
@@ -97,23 +132,31 @@ static void add_member(struct builder *builder, char type, struct slice path, st
     archive_entry_free(entry);
 }
 
-static void build_archives(struct slice script, struct inputs *inputs)
+static void build_archives(struct builder *builder, struct slice script, struct inputs *inputs)
 {
-    struct builder builder = {0};
-    begin_archive(&builder, inputs);
+    begin_archive(builder);
     while (script.size > 0) {
         const char *next = memmem(script.data, script.size, "\n@", 2);
         struct slice member = {script.data, next ? (size_t)(next - script.data) + 1 : script.size};
         script = (struct slice){script.data + member.size, script.size - member.size};
         struct slice path = fields_split(&member, '\n');
         struct slice tag = fields_split(&path, ' ');
-        if (tag.size == 2 && tag.data[1] == 'n' && inputs->count < MOST_INPUTS)
-            begin_archive(&builder, inputs);
+        if (tag.size == 2 && tag.data[1] == 'n' && builder->count < MOST_INPUTS)
+            begin_archive(builder);
         else if (tag.size == 2 && path.size > 0 && path.data[0])
-            add_member(&builder, tag.data[1], path, member);
+            add_member(builder, tag.data[1], path, member);
     }
-    archive_write_free(builder.tar);
-    buffer_done(&builder.text);
+    archive_write_free(builder->tar);
+    inputs->count = builder->count;
+    for (size_t i = 0; i < builder->count; i++)
+        inputs->bytes[i] = buffer_slice(&builder->archives[i]);
+}
+
+static void builder_done(struct builder *builder)
+{
+    buffer_done(&builder->text);
+    for (size_t i = 0; i < builder->count; i++)
+        buffer_done(&builder->archives[i]);
 }
 
 // Stands before the engine, and holds the reader to what frame.h promises.
@@ -240,14 +283,11 @@ static int replay(const struct inputs *inputs, bool in_short_reads, struct outpu
     struct frame_consumer consumer = {watch_manifest, watch_file, watch_commit, watch_abort,
                                       &watcher};
     struct input_options options = {.warn = require_message, .progress = require_progress};
-    const char *paths[MOST_INPUTS];
-    for (size_t i = 0; i < inputs->count; i++)
-        paths[i] = inputs->names[i];
-    struct slice rest = inputs->bytes;
+    struct slice rest = inputs->bytes[0];
     struct source source = {in_short_reads ? read_short : source_read_slice, &rest};
 
-    int result = inputs->count > 0
-                     ? input_read(paths, inputs->count, &options, &consumer, failure)
+    int result = inputs->paths[0]
+                     ? input_read(inputs->paths, inputs->count, &options, &consumer, failure)
                      : input_read_source(source, "input", &options, &consumer, failure);
     REQUIRE(!watcher.has_files);
     outputs_finish(outputs, result);
@@ -256,13 +296,21 @@ static int replay(const struct inputs *inputs, bool in_short_reads, struct outpu
     return result;
 }
 
+static void check_reading(const struct inputs *inputs)
+{
+    struct outputs *trace = outputs_new(NULL);
+    replay(inputs, false, trace);
+    outputs_free(trace);
+}
+
 // What is accepted is accepted again, in short reads and with no sink but the same trace.
-static void check_replay(const struct inputs *inputs)
+static void check_outputs(const struct inputs *inputs, uint64_t checks)
 {
     struct outputs *all = outputs_new(&(struct sink){0});
     int result = replay(inputs, false, all);
-    outputs_check_syntax(all);
-    if (result == 0) {
+    if (checks & BIT(CHECK_OUTPUTS))
+        outputs_check_syntax(all);
+    if (checks & BIT(CHECK_SHORT_READS) && result == 0) {
         struct outputs *trace = outputs_new(NULL);
         REQUIRE(replay(inputs, true, trace) == 0);
         REQUIRE(slice_equals(outputs_product(all, PRODUCT_TRACE),
@@ -312,13 +360,10 @@ static void skip_abort(void *context)
 // After a seek to any time, reading begins at a key frame, and ends where the whole does.
 static void check_seeks(const struct inputs *inputs)
 {
-    const char *paths[MOST_INPUTS];
-    for (size_t i = 0; i < inputs->count; i++)
-        paths[i] = inputs->names[i];
     struct input_options options = {.joins_unlike = true, .rereads = true};
     struct failure failure = {0};
     CLEANUP(inputs_close) struct inputs *opened = NULL;
-    if (inputs_open(paths, inputs->count, &options, &failure, &opened) < 0 ||
+    if (inputs_open(inputs->paths, inputs->count, &options, &failure, &opened) < 0 ||
         !inputs_reader(opened))
         return;
     struct reader *reader = inputs_reader(opened);
@@ -352,30 +397,44 @@ static int remove_path(const char *path, const struct stat *status, int type, st
 
 static void extract_and_replay(const char *path)
 {
-    struct inputs extracted = {.count = 1, .names = {"/tmp/proctape-fuzz-XXXXXX"}};
-    const char *folder = mkdtemp(extracted.names[0]);
-    REQUIRE(folder);
+    char folder[] = "/tmp/proctape-fuzz-XXXXXX";
+    REQUIRE(mkdtemp(folder));
     struct failure failure = {0};
     uint64_t files;
     if (extract_frame(&path, 1, &(struct input_options){0}, 0, folder, &failure, &files) == 0)
-        check_replay(&extracted);
+        check_outputs(&(struct inputs){.count = 1, .paths = {folder}}, BIT(CHECK_COUNT) - 1);
     REQUIRE(nftw(folder, remove_path, MOST_INPUTS, FTW_DEPTH | FTW_PHYS) == 0);
+}
+
+// While one use of a locale lasts, libc does not load it again for each archive.
+static void keep_locale_loaded(void)
+{
+    static locale_t utf8;
+    if (!utf8)
+        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct inputs inputs = {.bytes = fuzz_input(data, size)};
-    if (slice_starts_with(inputs.bytes, SLICE("@")))
-        build_archives(inputs.bytes, &inputs);
+    keep_locale_loaded();
+    struct slice input = fuzz_input(data, size);
+    uint64_t checks = checks_due(input, CHECK_COUNT, TURNS);
+    struct inputs inputs = {.count = 1, .bytes = {input}};
+    CLEANUP(builder_done) struct builder builder = {0};
+    if (slice_starts_with(input, SLICE("@")))
+        build_archives(&builder, input, &inputs);
+    if (inputs.count > 1 || (builder.count > 0 && checks))
+        put_in_files(&inputs);
 
-    if (slice_starts_with(inputs.bytes, SLICE("@x")))
-        extract_and_replay(inputs.names[0]);
-
-    check_replay(&inputs);
-    if (inputs.count == 0)
-        REQUIRE(fd_write_all(add_input(&inputs), inputs.bytes) == 0);
-    check_seeks(&inputs);
-    for (size_t i = 0; i < inputs.count; i++)
-        close(inputs.fds[i]);
+    if (checks & (BIT(CHECK_OUTPUTS) | BIT(CHECK_SHORT_READS)))
+        check_outputs(&inputs, checks);
+    else
+        check_reading(&inputs);
+    if (checks & BIT(CHECK_EXTRACTION) && slice_starts_with(input, SLICE("@x")))
+        extract_and_replay(inputs.paths[0]);
+    if (checks & BIT(CHECK_SEEKS)) {
+        put_in_files(&inputs);
+        check_seeks(&inputs);
+    }
     return 0;
 }

@@ -1,11 +1,11 @@
 #include "fuzz/ftrace_replay.h"
 #include "fuzz/harness.h"
+#include "fuzz/turns.h"
 #include "parsers/ftrace/text_ending.h"
 #include "parsers/ftrace/text_trace.h"
 
-#include <xxhash.h>
-
 #define CHUNKS 5
+#define TURNS 32
 
 static void check_items(struct slice input)
 {
@@ -45,24 +45,13 @@ static void check_replays(struct slice input)
     REQUIRE(first.totals.bad_lines == cut.totals.bad_lines);
 }
 
-// Under a fuzzer the replays take their turn, by the input's hash; a corpus always gets them.
-static bool is_turn_of_replays(struct slice input)
-{
-#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
-    return XXH3_64bits(input.data, input.size) % 8 == 0;
-#else
-    (void)input;
-    return true;
-#endif
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct slice input = fuzz_input(data, size);
     check_items(input);
     REQUIRE(text_looks_like_trace(input) || !slice_starts_with(input, SLICE("# tracer: nop\n")));
     REQUIRE(text_ending_judge(input) == ENDING_WHOLE || !slice_ends_with(input, SLICE("\n")));
-    if (is_turn_of_replays(input))
+    if (checks_due(input, 1, TURNS))
         check_replays(input);
     return 0;
 }

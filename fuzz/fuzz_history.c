@@ -4,11 +4,10 @@
 #include "fuzz/harness.h"
 #include "fuzz/history_ledger.h"
 #include "fuzz/history_properties.h"
+#include "fuzz/turns.h"
 #include "import/input.h"
 #include "snapshot/format/fields.h"
 #include "snapshot/write/writer.h"
-
-#include <xxhash.h>
 
 struct playing {
     const char *boot_id; // NULL for none
@@ -201,18 +200,6 @@ enum check {
     CHECK_COUNT
 };
 
-// A bit for each. Under a fuzzer they take turns, by the input's hash; a corpus gets them all.
-static uint64_t checks_for(struct slice script)
-{
-#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
-    uint64_t turn = XXH3_64bits(script.data, script.size) % TURNS;
-    return turn < CHECK_COUNT ? BIT(turn) : 0;
-#else
-    (void)script;
-    return BIT(CHECK_COUNT) - 1;
-#endif
-}
-
 static void check_history(const struct scenario *scenario, uint64_t checks)
 {
     CLEANUP(checked_history_done) struct checked_history whole = {0};
@@ -244,7 +231,7 @@ static void check_outputs(const struct scenario *scenario, uint64_t checks)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct scenario *scenario = scenario_new(fuzz_input(data, size));
-    uint64_t checks = checks_for(fuzz_input(data, size));
+    uint64_t checks = checks_due(fuzz_input(data, size), CHECK_COUNT, TURNS);
     check_history(scenario, checks);
     if (checks >= BIT(CHECK_SYNTAX))
         check_outputs(scenario, checks);
