@@ -7,6 +7,8 @@ MAX_INPUT_BYTES=65536
 MAX_CORPORA_BYTES=3000000
 MAX_FINDS=150 # kept for one harness
 HANG_MS=5000
+BATCH_INPUTS=200 # checked by one process
+CMPLOG_LEAST_S=60 # a shorter run would not repay the second build
 TICKS_PER_S=$(getconf CLK_TCK)
 
 usage() {
@@ -17,9 +19,22 @@ usage() {
 }
 
 # AFL++ would otherwise ask for root to change the core dump pattern and the CPU governor.
-export AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1 AFL_SKIP_CPUFREQ=1 AFL_NO_AFFINITY=1 AFL_NO_UI=1
+export AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1 AFL_SKIP_CPUFREQ=1 AFL_NO_UI=1
 export AFL_QUIET=1 AFL_FORKSRV_INIT_TMOUT=60000
+export AFL_TRY_AFFINITY=1 # waking the harness on another core costs more than a short run does
+export FUZZ_EVERY_CHECK=1 # checks take turns only while AFL++ fuzzes; see fuzz/turns.h
 ulimit -c 0
+
+# AFL++'s own options for ASan, which it leaves out if any are given, and two for speed: freed
+# memory is held back for some runs, not for thousands, and is then used again.
+FUZZING_ASAN_OPTIONS=abort_on_error=1:symbolize=0:detect_leaks=0:malloc_context_size=0
+FUZZING_ASAN_OPTIONS+=:allocator_may_return_null=1:detect_odr_violation=0
+FUZZING_ASAN_OPTIONS+=:handle_segv=0:handle_sigbus=0:handle_abort=0:handle_sigfpe=0:handle_sigill=0
+FUZZING_ASAN_OPTIONS+=:quarantine_size_mb=8:allocator_release_to_os_interval_ms=-1
+
+uses_cmplog() {
+    [ "$mode" != --merge ] && [ "$mode" -ge "$CMPLOG_LEAST_S" ]
+}
 
 # Two builds: one that detects faults, and one that logs comparisons so that AFL++ can solve them.
 build_harnesses() {
@@ -28,8 +43,9 @@ build_harnesses() {
     local targets=("${@/#/fuzz/fuzz_}")
     CC=afl-clang-fast configure afl "${options[@]}" -Db_sanitize=address,undefined \
         -Doptimization=1 -Dc_args=-fno-sanitize-recover=all
-    CC=afl-clang-fast configure afl-cmplog "${options[@]}"
     ninja --quiet -C build/afl "${targets[@]}"
+    uses_cmplog || return 0
+    CC=afl-clang-fast configure afl-cmplog "${options[@]}"
     AFL_LLVM_CMPLOG=1 ninja --quiet -C build/afl-cmplog "${targets[@]}"
 }
 
@@ -39,12 +55,11 @@ show_finding() {
     od -A d -c "$input" | sed -n 1,40p
     echo "All of it, in base64: $(base64 -w 0 "$input")"
     timeout 20 "build/afl/fuzz/fuzz_$name" "$input" 2>&1 | sed -n 1,30p || true
-    echo "Reproduce with: build/afl/fuzz/fuzz_$name '$input'"
+    echo "Reproduce with: FUZZ_EVERY_CHECK=1 build/afl/fuzz/fuzz_$name '$input'"
     echo "Once it is fixed, copy the input to corpora/$name/."
 }
 
-# AFL++ passes over a starting input that crashes, so those are tried first.
-check_seeds() {
+check_batch() {
     local name=$1 input
     shift
     timeout 300 "build/afl/fuzz/fuzz_$name" "$@" >/dev/null 2>&1 && return
@@ -55,6 +70,14 @@ check_seeds() {
     done
     echo "FAILED $name: its inputs pass one at a time, but not together"
     return 1
+}
+
+# Gives each input every check of its harness, and looks for leaks.
+check_inputs() {
+    local name=$1 first
+    for ((first = 2; first <= $#; first += BATCH_INPUTS)); do
+        check_batch "$name" "${@:first:BATCH_INPUTS}" || return
+    done
 }
 
 # Copies inputs into a folder, named by their content.
@@ -94,19 +117,21 @@ stop_after() {
 }
 
 fuzz_one() {
-    local name=$1 seconds=$2 work=build/fuzz/$1 input dictionary=() pid ticks
+    local name=$1 seconds=$2 work=build/fuzz/$1 input aids=() pid ticks
     # Start from the corpus, the last run's queue, and its findings, which must now pass.
     collect "$work/seeds" "$work"/out/default/{queue,crashes,hangs}/id*
     rm -rf "$work/out" "$work/in"
-    check_seeds "$name" corpora/"$name"/* "$work"/seeds/* || return
+    # AFL++ passes over a starting input that crashes.
+    check_inputs "$name" corpora/"$name"/* "$work"/seeds/* || return
     cp -r "$work/seeds" "$work/in"
     cp corpora/"$name"/* "$work/in"
 
     bash scripts/dictionary.sh "$name" >"$work/dictionary"
-    [ ! -s "$work/dictionary" ] || dictionary=(-x "$work/dictionary")
-    AFL_BENCH_UNTIL_CRASH=1 AFL_FAST_CAL=1 afl-fuzz -i "$work/in" -o "$work/out" \
-        -t "$HANG_MS" -G "$MAX_INPUT_BYTES" "${dictionary[@]}" \
-        -c "build/afl-cmplog/fuzz/fuzz_$name" -- "build/afl/fuzz/fuzz_$name" >"$work/log" 2>&1 &
+    [ ! -s "$work/dictionary" ] || aids+=(-x "$work/dictionary")
+    ! uses_cmplog || aids+=(-c "build/afl-cmplog/fuzz/fuzz_$name")
+    ASAN_OPTIONS=$FUZZING_ASAN_OPTIONS AFL_BENCH_UNTIL_CRASH=1 AFL_FAST_CAL=1 \
+        env -u FUZZ_EVERY_CHECK afl-fuzz -i "$work/in" -o "$work/out" -t "$HANG_MS" \
+        -G "$MAX_INPUT_BYTES" "${aids[@]}" -- "build/afl/fuzz/fuzz_$name" >"$work/log" 2>&1 &
     pid=$!
     ticks=$(stop_after "$pid" "$seconds" "$work/out/default/fuzzer_stats")
     if ! wait "$pid"; then
@@ -118,6 +143,7 @@ fuzz_one() {
         show_finding "$name" "$input"
         return 1
     done
+    check_inputs "$name" "$work"/out/default/queue/id*,src:* || return
     awk -v name="$name" -v ticks="$ticks" -v ticks_per_s="$TICKS_PER_S" '{ stat[$1] = $3 } END {
         seconds = ticks / ticks_per_s
         printf "ok %-16s %10d runs in %4.0f CPU-s, %6d a CPU-s, %5d edges, %4d inputs\n", name,
