@@ -233,7 +233,7 @@ bool cursor_letter(struct cursor *c, char *letter);
 /*@ requires sound(*c);
     assigns c->at, *word;
     ensures stepped(\old(*c), *c, \result);
-    ensures \result ==> readable(*word); */
+    ensures \result ==> readable(*word) && word->size == c->at - \old(c->at); */
 bool cursor_word(struct cursor *c, struct slice *word);
 
 // Moves past the first `delimiter`, and gives what came before it.
@@ -259,7 +259,7 @@ static inline bool cursor_until(struct cursor *c, char delimiter, struct cursor 
 /*@ requires sound(*c);
     assigns c->at, *before;
     ensures stepped(\old(*c), *c, \result);
-    ensures \result ==> passed(*before, \old(*c), *c); */
+    ensures \result ==> passed(*before, \old(*c), *c) && before->end < c->at; */
 bool cursor_until_last(struct cursor *c, char delimiter, struct cursor *before);
 
 // A line without its LF, CRLF or CRCRLF. cursor_line also takes a last line that lacks its LF, and

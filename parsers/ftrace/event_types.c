@@ -1,16 +1,19 @@
 // The events that Perfetto has messages for. To add one, add a row here and its message to
 // proto/ftrace/ftrace.proto: the two are joined by the names of the event and its fields.
-#include "parsers/ftrace/event.h"
+#include "parsers/ftrace/event_types.h"
 
 #include "parsers/cursor.h"
 
-const char *const mm_event_kinds[MM_EVENT_KINDS + 1] = {
-    "min_flt", "maj_flt", "read_io", "compaction", "reclaim", "swp_flt", "kern_alloc", NULL};
-static const char *const booleans[] = {"false", "true", NULL};
-static const char *const zero_flags[] = {"", "B", "E", "", "C", NULL};
+const char mm_event_kinds[MM_EVENT_KINDS][EVENT_NAME_BYTES] = {
+    "min_flt", "maj_flt", "read_io", "compaction", "reclaim", "swp_flt", "kern_alloc"};
+static const char booleans[][EVENT_NAME_BYTES] = {"false", "true"};
+static const char zero_flags[][EVENT_NAME_BYTES] = {"", "B", "E", "", "C"};
+
+_Static_assert(MM_EVENT_KINDS <= EVENT_TYPE_MAX_SYMBOLS, "the longest list of symbols");
 
 // clang-format off
-#define S(text) {text, sizeof(text) - 1}
+// With the NUL written out, a name that leaves no room for one does not compile.
+#define S(text) {text "\0", sizeof(text) - 1}
 #define NUMBER(field) {.name = S(field)}
 #define TEXT(field) {.name = S(field), .kind = VALUE_TEXT}
 #define MAYBE(field) {.name = S(field), .optional = true}
@@ -19,7 +22,7 @@ static const char *const zero_flags[] = {"", "B", "E", "", "C", NULL};
 #define EVENT_FROM(level, event, event_role, text, ...) \
     {event, event_role, text, {__VA_ARGS__}, {S(event)}, level}
 #define VENDOR_MARKER(vendor, name_field) \
-    {vendor "_tracing_mark_write", ROLE_NONE, NULL, \
+    {vendor "_tracing_mark_write", ROLE_NONE, "", \
      {NUMBER("type"), NUMBER("pid"), TEXT(name_field), MAYBE("value")}, {S("tracing_mark_write")}, 1}
 
 #define WAKEUP(event) \
@@ -35,9 +38,9 @@ static const char *const zero_flags[] = {"", "B", "E", "", "C", NULL};
 // Fields are in the order of the text. Where rows share a kernel name, the first that fits wins.
 const struct event_type event_types[] = {
     // Their text has a parser of its own, which gives the fields in this order.
-    EVENT("rss_stat", ROLE_RSS_STAT, NULL,
+    EVENT("rss_stat", ROLE_RSS_STAT, "",
           MAYBE("mm_id"), MAYBE("curr"), NUMBER("member"), NUMBER("size")),
-    EVENT("rss_stat_throttled", ROLE_RSS_STAT, NULL,
+    EVENT("rss_stat_throttled", ROLE_RSS_STAT, "",
           MAYBE("mm_id"), MAYBE("curr"), NUMBER("member"), NUMBER("size")),
 
     EVENT("sched_switch", ROLE_NONE,
@@ -50,7 +53,7 @@ const struct event_type event_types[] = {
     WAKEUP("sched_waking"),
     EVENT("sched_process_exit", ROLE_EXIT, "comm=%s pid=%d[ tgid=%d] prio=%d[ group_dead=%w]",
           TEXT("comm"), NUMBER("pid"), MAYBE("tgid"), NUMBER("prio"),
-          {.name = S("group_dead"), .optional = true, .symbols = booleans}),
+          {.name = S("group_dead"), .optional = true, .symbols = SYMBOLS_BOOLEAN}),
     EVENT("sched_process_free", ROLE_FREE, "comm=%s pid=%d prio=%d",
           TEXT("comm"), NUMBER("pid"), NUMBER("prio")),
     EVENT("task_newtask", ROLE_NEW_TASK, "pid=%d comm=%s clone_flags=%x oom_score_adj=%d",
@@ -64,12 +67,13 @@ const struct event_type event_types[] = {
           {.name = S("state"), .alias = S("gpu_freq")}, NUMBER("gpu_id")),
 
     {"zero", ROLE_NONE, "%w|%d|%s|%d",
-     {{.name = S("flag"), .symbols = zero_flags}, NUMBER("pid"), TEXT("name"), NUMBER("value")},
+     {{.name = S("flag"), .symbols = SYMBOLS_ZERO_FLAG}, NUMBER("pid"), TEXT("name"),
+      NUMBER("value")},
      {S("0")}, 0},
     // Text names a marker by the function that wrote it, which is 0 where symbols are hidden.
     {"print", ROLE_MARKER, "%r", {TEXT("buf")}, {S("tracing_mark_write"), S("print"), S("0")}, 0},
     // Its text cannot be told from a marker's, so the row above takes that.
-    {"sde_tracing_mark_write", ROLE_NONE, NULL,
+    {"sde_tracing_mark_write", ROLE_NONE, "",
      {NUMBER("pid"), TEXT("trace_name"), MAYBE("trace_type"), MAYBE("value"), MAYBE("trace_begin")},
      {S("tracing_mark_write")}, 0},
     VENDOR_MARKER("mali", "name"),
@@ -80,7 +84,7 @@ const struct event_type event_types[] = {
     ION_HEAP("ion_heap_grow", ROLE_ION_GROW),
     ION_HEAP("ion_heap_shrink", ROLE_ION_SHRINK),
     EVENT("mm_event_record", ROLE_MM_EVENT, "%w count=%d avg_lat=%d max_lat=%d",
-          {.name = S("type"), .symbols = mm_event_kinds},
+          {.name = S("type"), .symbols = SYMBOLS_MM_EVENT},
           NUMBER("count"), NUMBER("avg_lat"), NUMBER("max_lat")),
     EVENT("gpu_mem_total", ROLE_GPU_TOTAL, "gpu_id=%d pid=%d size=%d",
           NUMBER("gpu_id"), NUMBER("pid"), NUMBER("size")),
@@ -131,16 +135,41 @@ const struct event_type event_types[] = {
 
 const size_t event_type_count = COUNT_OF(event_types);
 
-const struct event_type *event_type_named(struct slice name, const struct event_type *previous)
+/*@ requires readable_type(type) && readable(name);
+    assigns \nothing; */
+static bool has_kernel_name(const struct event_type *type, struct slice name)
 {
-    for (size_t row = previous ? (size_t)(previous - event_types) + 1 : 0; row < event_type_count;
-         row++) {
-        const struct slice *names = event_types[row].kernel_names;
-        for (size_t i = 0; i < EVENT_TYPE_MAX_NAMES && names[i].size; i++)
-            if (slice_equals(names[i], name))
-                return &event_types[row];
+    /*@ loop invariant 0 <= i <= EVENT_TYPE_MAX_NAMES;
+        loop assigns i;
+        loop variant EVENT_TYPE_MAX_NAMES - i; */
+    for (size_t i = 0; i < EVENT_TYPE_MAX_NAMES && type->kernel_names[i].size; i++)
+        if (type->kernel_names[i].size == name.size &&
+            slice_equals(event_name_text(&type->kernel_names[i]), name))
+            return true;
+    return false;
+}
+
+const struct event_type *event_type_next(struct slice name, size_t *row)
+{
+    /*@ loop invariant *row <= i;
+        loop assigns i;
+        loop variant SIZE_MAX - i; */
+    for (size_t i = *row; i < COUNT_OF(event_types); i++) {
+        if (has_kernel_name(&event_types[i], name)) {
+            *row = i + 1;
+            return &event_types[i];
+        }
     }
     return NULL;
+}
+
+/*@ requires readable_type(type) && readable(group) && readable(name);
+    assigns \nothing; */
+static bool is_named_for_group(const struct event_type *type, struct slice group, struct slice name)
+{
+    struct cursor ours = cursor_of(SLICE_IN(type->name));
+    return cursor_literal(&ours, group) && cursor_char(&ours, '_') &&
+           slice_equals(cursor_rest(&ours), name);
 }
 
 const struct event_type *event_type_of_vendor(struct slice group_and_name)
@@ -149,12 +178,22 @@ const struct event_type *event_type_of_vendor(struct slice group_and_name)
     struct cursor group;
     if (!cursor_until(&name, '/', &group))
         return NULL;
-    const struct event_type *type = NULL;
-    while ((type = event_type_named(cursor_rest(&name), type))) {
-        struct cursor ours = cursor_of(slice_of(type->name));
-        if (cursor_literal(&ours, cursor_rest(&group)) && cursor_char(&ours, '_') &&
-            slice_equals(cursor_rest(&ours), cursor_rest(&name)))
-            break;
-    }
-    return type;
+    size_t row = 0;
+    /*@ loop assigns row, type;
+        loop variant SIZE_MAX - row; */
+    for (const struct event_type *type; (type = event_type_next(cursor_rest(&name), &row));)
+        if (is_named_for_group(type, cursor_rest(&group), cursor_rest(&name)))
+            return type;
+    return NULL;
+}
+
+struct slice event_symbol(enum symbol_list list, size_t number)
+{
+    if (list == SYMBOLS_BOOLEAN && number < COUNT_OF(booleans))
+        return SLICE_IN(booleans[number]);
+    if (list == SYMBOLS_ZERO_FLAG && number < COUNT_OF(zero_flags))
+        return SLICE_IN(zero_flags[number]);
+    if (list == SYMBOLS_MM_EVENT && number < COUNT_OF(mm_event_kinds))
+        return SLICE_IN(mm_event_kinds[number]);
+    return SLICE("");
 }

@@ -29,11 +29,23 @@ struct event_format {
     struct format_field fields[LIMIT_EVENT_FIELDS];
 };
 
+/*@ predicate named(struct format_field f) = readable(f.name) && readable(f.type);
+
+    predicate parsed(struct event_format f) =
+        readable(f.name) && readable(f.print_format) && f.field_count <= LIMIT_EVENT_FIELDS &&
+        \forall integer i; 0 <= i < f.field_count ==> named(f.fields[i]); */
+
+/*@ requires readable(input);
+    assigns *out, *error;
+    ensures \result == 0 ==> parsed(*out); */
 MUST_CHECK int event_format_parse(struct slice input, struct event_format *out,
                                   struct parse_error *error);
 
-// NULL if there is none.
-const struct format_field *event_format_field(const struct event_format *format, struct slice name);
+// All zero if there is none: a field that is there has a name.
+/*@ requires parsed(*format) && readable(name);
+    assigns \nothing;
+    ensures named(\result); */
+struct format_field event_format_field(const struct event_format *format, struct slice name);
 
 struct page_layout {
     uint32_t page_bytes;
@@ -43,5 +55,7 @@ struct page_layout {
     bool big_endian; // the file does not say: this is left false
 };
 
+/*@ requires readable(header_page);
+    assigns *out, *error; */
 MUST_CHECK int page_layout_parse(struct slice header_page, struct page_layout *out,
                                  struct parse_error *error);

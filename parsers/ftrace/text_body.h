@@ -17,8 +17,14 @@
 // Reads `event->name`, and fills in the type, the role and the values, which have room for
 // EVENT_MAX_VALUES. An event that the table lacks is generic, with its KEY=VALUE pairs as values.
 // False if the table has the event and the text does not fit it.
+/*@ requires readable(body) && readable(event->name) && has_room(event->values);
+    assigns event->type, event->role, event->value_count, event->values[0 .. EVENT_MAX_VALUES - 1];
+    ensures \result ==> event->value_count <= EVENT_MAX_VALUES; */
 bool text_body_parse(struct slice body, struct event *event);
 
-// The same for one type and one pattern.
-bool text_body_match(struct slice body, const struct event_type *type, const char *pattern,
+// The same for one type and one pattern. An empty pattern fits nothing.
+/*@ requires readable(body) && readable_type(type) && readable(pattern) && has_room(event->values);
+    assigns event->type, event->role, event->value_count, event->values[0 .. EVENT_MAX_VALUES - 1];
+    ensures \result ==> event->value_count <= EVENT_MAX_VALUES; */
+bool text_body_match(struct slice body, const struct event_type *type, struct slice pattern,
                      struct event *event);

@@ -11,14 +11,14 @@
 // "(  611)" or "(-----)", if there is either.
 /*@ requires sound(*c);
     assigns c->at, *tgid;
-    ensures sound(*c); */
+    ensures advanced(\old(*c), *c); */
 static bool take_tgid(struct cursor *c, int32_t *tgid)
 {
     uint64_t number = 0;
     if (cursor_char(c, '(')) {
         cursor_blanks(c);
         if (!cursor_unsigned(c, INT32_MAX, &number))
-            /*@ loop invariant sound(*c);
+            /*@ loop invariant advanced(\at(*c, Pre), *c);
                 loop assigns c->at;
                 loop variant c->end - c->at; */
             while (cursor_char(c, '-'))
@@ -34,7 +34,7 @@ static bool take_tgid(struct cursor *c, int32_t *tgid)
 // A clock that does not count time prints a bare number, the same that its pages hold.
 /*@ requires sound(*c);
     assigns *c, *ns;
-    ensures sound(*c); */
+    ensures advanced(\old(*c), *c); */
 static bool take_time(struct cursor *c, uint64_t *ns)
 {
     struct cursor ticks = *c;
@@ -52,7 +52,7 @@ static bool take_time(struct cursor *c, uint64_t *ns)
 // such as .llvm.123 or .cfi.
 /*@ requires sound(*c);
     assigns *c, *name;
-    ensures sound(*c);
+    ensures advanced(\old(*c), *c);
     ensures \result ==> readable(*name); */
 static bool take_marker_name(struct cursor *c, struct slice *name)
 {
@@ -78,7 +78,7 @@ static bool is_padded(struct cursor body, struct slice name)
 
 /*@ requires sound(*c);
     assigns *c;
-    ensures sound(*c) && readable(\result); */
+    ensures advanced(\old(*c), *c) && readable(\result); */
 static struct slice take_event_name(struct cursor *c)
 {
     struct cursor after = *c;
@@ -95,7 +95,7 @@ static struct slice take_event_name(struct cursor *c)
 
 /*@ requires sound(*c);
     assigns c->at, *name;
-    ensures sound(*c);
+    ensures advanced(\old(*c), *c);
     ensures \result ==> readable(*name); */
 static bool take_syscall_name(struct cursor *c, struct slice *name)
 {
@@ -115,7 +115,7 @@ static bool take_syscall_name(struct cursor *c, struct slice *name)
 
 /*@ requires sound(*c);
     assigns *c, *header;
-    ensures \result ==> sound(*c);
+    ensures \result ==> advanced(\old(*c), *c);
     ensures \result ==> readable(header->event); */
 static bool parse_after_name(struct cursor *c, struct text_header *header)
 {
@@ -168,7 +168,7 @@ static void skip_label(struct cursor *name)
 
 /*@ requires sound(*line);
     assigns *line, *out;
-    ensures \result ==> sound(*line) && readable(out->event);
+    ensures \result ==> advanced(\old(*line), *line) && readable(out->event);
     ensures !\result ==> *line == \old(*line); */
 static bool parse_with_name_of(size_t size, struct cursor *line, struct text_header *out)
 {
@@ -204,7 +204,7 @@ bool text_header_parse(struct cursor *line, struct text_header *out)
     struct cursor before;
     start.end = start.at + MIN(cursor_left(line), MAX_NAME_BYTES);
     /*@ loop invariant sound(start);
-        loop invariant sound(*line);
+        loop invariant advanced(\at(*line, Pre), *line);
         loop assigns start.at, before, *line, *out;
         loop variant start.end - start.at; */
     while (cursor_until(&start, '-', &before))

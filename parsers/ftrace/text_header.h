@@ -22,14 +22,14 @@ struct text_header {
 // Leaves `line` at the body.
 /*@ requires sound(*line);
     assigns *line, *out;
-    ensures sound(*line);
+    ensures advanced(\old(*line), *line);
     ensures \result ==> readable(out->event); */
 bool text_header_parse(struct cursor *line, struct text_header *out);
 
 // The same, but only for a name that ends in the kernel's column. It may hold newlines.
 /*@ requires sound(*line);
     assigns *line, *out;
-    ensures \result ==> sound(*line) && readable(out->event);
+    ensures \result ==> advanced(\old(*line), *line) && readable(out->event);
     ensures !\result ==> *line == \old(*line); */
 bool text_header_parse_aligned(struct cursor *line, struct text_header *out);
 

@@ -21,8 +21,14 @@ struct text_item {
 
 // Whether the start of a trace has lines, but none in the kernel's usual format. Any line ends will
 // do.
+/*@ requires readable(start);
+    assigns \nothing; */
 bool text_trace_is_in_other_format(struct slice start);
 
 // Takes one item off `text`, whose lines end in a bare LF. The result does not depend on where the
 // text is cut, except for TEXT_NEEDS_MORE, which takes nothing.
+/*@ requires sound(*text) && has_room(item->event.values);
+    assigns text->at, *item, item->event.values[0 .. EVENT_MAX_VALUES - 1];
+    ensures advanced(\old(*text), *text);
+    ensures \result != TEXT_NEEDS_MORE ==> \old(text->at) < text->at; */
 enum text_item_kind text_trace_next(struct cursor *text, struct text_item *item);
