@@ -170,8 +170,7 @@ void record_plan_init(struct record_plan *plan, const struct event_format *forma
 void record_plan_init_as(struct record_plan *plan, const struct event_format *format,
                          const struct event_type *likely, uint64_t trace_level)
 {
-    plan->id = format->id;
-    plan->name = format->name;
+    *plan = (struct record_plan){.id = format->id, .name = format->name};
     plan->pid_offset = event_format_field(format, SLICE("common_pid")).offset;
     if (!(likely && plan_typed(plan, format, likely, trace_level)) &&
         !plan_by_name(plan, format, trace_level))

@@ -29,7 +29,7 @@ preprocess() {
 results_of() {
     awk '/^[a-z_].*\(/ { head = $0; sub(/\(.*/, "", head); name = head; sub(/.*[ *]/, "", name) }
          !/^\{/ || name ~ /^(main|moves|memcmp|cursor_peek)$/ { next }
-         head ~ /_Bool/ { print name ":0" }
+         head ~ /_Bool|char \*/ { print name ":0" }
          head ~ /(^| )int / { print name ":-22:0" }
          head ~ /enum (text_item_kind|line_role) / { print name ":0:1:2:3" }' "$@" |
         sort -u | paste -sd ,
