@@ -48,11 +48,20 @@ struct kill_line {
     struct slice cpuset;
 };
 
+/*@ predicate parsed(struct kill_line line) =
+        sound(line.log.text) && sound(line.rest) && readable(line.cgroup); */
+
+/*@ requires sound(line);
+    assigns *out;
+    ensures \result ==> parsed(*out); */
 bool kill_line_parse(struct cursor line, struct kill_line *out);
 
 // Whether a line speaks of a kill, even if it does not parse or is not believed.
+/*@ requires sound(line);
+    assigns \nothing; */
 bool kill_line_is_hinted(struct cursor line);
 
+/*@ assigns \nothing; */
 static inline bool kill_line_is_of_oom_report(enum kill_line_kind kind)
 {
     return kind <= KILL_LINE_REAPED;

@@ -69,6 +69,9 @@ struct kill_report {
 };
 
 // With `page_bytes` 0, the report's own figures give the size of a page.
+/*@ requires readable(text);
+    assigns \nothing;
+    ensures readable(\result.text); */
 struct kill_report kill_report_parse(struct slice text, uint64_t page_bytes);
 
 // Each position starts zeroed.
@@ -79,9 +82,15 @@ struct report_position {
 };
 
 // A report has several victims only where a cgroup is killed as a whole.
+/*@ requires readable(report->text);
+    assigns *position, *out; */
 bool kill_report_next_kill(const struct kill_report *report, struct report_position *position,
                            struct logged_kill *out);
 
 // A process may come more than once.
+/*@ requires readable(report->text) && position->columns.count <= OOM_MAX_COLUMNS;
+    assigns *position, *out;
+    ensures position->columns.count <= OOM_MAX_COLUMNS;
+    ensures \result ==> \old(position->offset) < position->offset <= report->text.size; */
 bool kill_report_next_task(const struct kill_report *report, struct report_position *position,
                            struct oom_task *out);

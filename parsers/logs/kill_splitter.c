@@ -6,34 +6,46 @@
 #define MOST_GAP_S 10
 #define MOST_GAP_BY_CLOCK_S 60
 
+/*@ assigns \nothing; */
 static bool is_of_cgroup(const struct kill_line *line)
 {
     return line->says_cgroup || line->kind == KILL_LINE_USAGE ||
            (kill_line_is_of_oom_report(line->kind) && line->cgroup.size > 0);
 }
 
+/*@ requires sound(line->rest);
+    assigns \nothing; */
 static bool is_of_machine(const struct kill_line *line)
 {
     return (line->says_why && !line->says_cgroup) ||
            (line->kind == KILL_LINE_SUMMARY && scan_has(line->rest, SLICE(",global_oom,")));
 }
 
+/*@ assigns \nothing; */
 static enum line_role continues_if(bool condition)
 {
     return condition ? LINE_CONTINUES : LINE_IGNORED;
 }
 
+/*@ requires sound(line->rest);
+    assigns \nothing; */
+static bool is_of_other_report(const struct kill_splitter *splitter, const struct kill_line *line)
+{
+    return (splitter->reached == KILL_LINE_SUMMARY && splitter->victim > 0 &&
+            splitter->victim != line->pid) ||
+           (splitter->is_of_cgroup && is_of_machine(line)) ||
+           (splitter->is_of_machine && is_of_cgroup(line));
+}
+
 // The kernel prints ten reports in five seconds at most, and then only kills. Such a kill must not
 // take the cgroup and the table of the report before it.
+/*@ requires sound(line->rest);
+    assigns \nothing; */
 static enum line_role place_kill(const struct kill_splitter *splitter, const struct kill_line *line)
 {
     if (splitter->is_open && splitter->is_group)
         return LINE_CONTINUES;
-    bool is_other = (splitter->reached == KILL_LINE_SUMMARY && splitter->victim > 0 &&
-                     splitter->victim != line->pid) ||
-                    (splitter->is_of_cgroup && is_of_machine(line)) ||
-                    (splitter->is_of_machine && is_of_cgroup(line));
-    if (splitter->is_open && splitter->reached < line->kind && !is_other)
+    if (splitter->is_open && splitter->reached < line->kind && !is_of_other_report(splitter, line))
         return LINE_CONTINUES;
     // Any program may say that it killed a process.
     bool is_of_oom = line->says_why || scan_has(line->rest, SLICE("kB")) ||
@@ -42,6 +54,7 @@ static enum line_role place_kill(const struct kill_splitter *splitter, const str
 }
 
 // The reaper comes two seconds late, perhaps in the middle of the next report.
+/*@ assigns \nothing; */
 static enum line_role place_reaped(const struct kill_splitter *splitter,
                                    const struct kill_line *line)
 {
@@ -53,6 +66,7 @@ static enum line_role place_reaped(const struct kill_splitter *splitter,
                                                                                       : LINE_BEGINS;
 }
 
+/*@ assigns \nothing; */
 static enum line_role place_part(const struct kill_splitter *splitter, enum kill_line_kind kind)
 {
     // Figures that come after a table are of another report, which has lost its start.
@@ -62,6 +76,8 @@ static enum line_role place_part(const struct kill_splitter *splitter, enum kill
     return splitter->kernel_only && kind != KILL_LINE_SUMMARY ? LINE_IGNORED : LINE_BEGINS;
 }
 
+/*@ requires sound(line->rest);
+    assigns \nothing; */
 static enum line_role place(const struct kill_splitter *splitter, const struct kill_line *line)
 {
     bool is_open = splitter->is_open;
@@ -104,13 +120,15 @@ static enum line_role place(const struct kill_splitter *splitter, const struct k
     }
 }
 
+/*@ requires sound(line->rest);
+    assigns *splitter; */
 static void advance(struct kill_splitter *splitter, const struct kill_line *line, bool begins)
 {
     if (begins)
         *splitter = (struct kill_splitter){.kernel_only = splitter->kernel_only, .is_open = true};
-    const struct log_time *time = &line->log.time;
-    if (time->has_uptime || time->has_epoch || time->has_clock)
-        splitter->time = *time;
+    struct log_time time = line->log.time;
+    if (time.has_uptime || time.has_epoch || time.has_clock)
+        splitter->time = time;
     if (line->kind == KILL_LINE_GROUP)
         splitter->is_group = true;
     bool is_aside = line->kind == KILL_LINE_GROUP || line->kind == KILL_LINE_SIZES ||
@@ -128,11 +146,10 @@ enum line_role kill_splitter_place(struct kill_splitter *splitter, const struct 
 {
     if (splitter->kernel_only && line->log.origin != ORIGIN_KERNEL)
         return LINE_IGNORED;
-    const struct log_time *time = &line->log.time;
     // A long table can stall on a slow console.
     bool is_in_table = line->kind == KILL_LINE_TASK && splitter->reached == KILL_LINE_TASK;
-    if (log_times_are_apart(&splitter->time, time,
-                            time->has_uptime && !is_in_table ? MOST_GAP_S : MOST_GAP_BY_CLOCK_S))
+    uint64_t gap_s = line->log.time.has_uptime && !is_in_table ? MOST_GAP_S : MOST_GAP_BY_CLOCK_S;
+    if (log_times_are_apart(&splitter->time, &line->log.time, gap_s))
         splitter->is_open = false;
     enum line_role role = place(splitter, line);
     if (role != LINE_IGNORED)

@@ -24,8 +24,12 @@ struct kill_splitter {
     struct log_time time; // of the last line that had one
 };
 
+/*@ requires sound(line->rest);
+    assigns *splitter; */
 enum line_role kill_splitter_place(struct kill_splitter *splitter, const struct kill_line *line);
 
 // Parses a line, which may have its newline, and places it.
+/*@ requires readable(text);
+    assigns *splitter, *line; */
 enum line_role kill_splitter_take(struct kill_splitter *splitter, struct slice text,
                                   struct kill_line *line);

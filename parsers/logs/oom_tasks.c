@@ -113,7 +113,7 @@ bool oom_pages_to_bytes(int64_t pages, uint64_t page_bytes, int64_t *bytes)
 }
 
 /*@ assigns *task; */
-static void take_number(struct oom_task *task, enum oom_column column, int64_t number,
+static void take_column(struct oom_task *task, enum oom_column column, int64_t number,
                         uint64_t page_bytes)
 {
     if (column >= OOM_TASK_OTHER || (number < 0 && column != OOM_TASK_SCORE_ADJ))
@@ -141,7 +141,7 @@ static bool read_row(struct cursor line, const struct oom_columns *columns, uint
         loop assigns i, *task;
         loop variant numbers.count - i; */
     for (size_t i = 0; i < numbers.count; i++)
-        take_number(task, known.at[i], numbers.at[i], page_bytes);
+        take_column(task, known.at[i], numbers.at[i], page_bytes);
     return true;
 }
 
