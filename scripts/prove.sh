@@ -10,37 +10,30 @@ WORK=build/proof
 MAX_STEPS=10000000
 MAX_SECONDS=300
 
-# The words after FILE in the list.
-words_of() {
-    awk -v file="$1" '$1 == file { $1 = ""; print $0 " " }' "$LIST"
+listed_files() {
+    awk '/^[a-z]/ { print $1 }' "$LIST"
 }
 
-is_proved() {
-    [[ $(words_of "$1") == *" proved "* ]]
+# is_listed FILE [WORD]
+is_listed() {
+    grep -qE "^$1( .*)?${2:+ $2( .*)?}\$" "$LIST"
 }
 
 # The functions that FILE defines. clang-format puts their opening braces, and no other, first.
 functions_of() {
-    awk '/^[a-z].*\(/ { name = $0; sub(/\(.*/, "", name); sub(/.*[ *]/, "", name) }
+    awk '/^[A-Za-z].*\(/ { name = $0; sub(/\(.*/, "", name); sub(/.*[ *]/, "", name) }
          /^\{/ { print name }' "$1"
 }
 
 check_list() {
     local file
     for file in $(find parsers -name '*.[ch]' | sort); do
-        if [[ $file == *.c || -n $(functions_of "$file") ]] && [ -z "$(words_of "$file")" ]; then
-            die "$file is not in $LIST"
-        fi
+        [[ $file == *.c || -n $(functions_of "$file") ]] || continue
+        is_listed "$file" || die "$file is not in $LIST"
     done
-    while read -r file; do
+    for file in $(listed_files); do
         [ -f "$file" ] || die "$file is in $LIST, but does not exist"
-        is_proved "$file" && continue
-        [ "$(words_of "$file")" = " unproved " ] || die "$file is neither proved nor unproved"
-        # Callers would rely on a contract that nothing has checked.
-        if grep -qs '[/*]@' "$file" "${file%.?}.h"; then
-            die "$file has contracts, but $LIST has it as unproved"
-        fi
-    done < <(awk '/^[a-z]/ { print $1 }' "$LIST")
+    done
 }
 
 # The listed files whose headers DRIVER includes itself.
@@ -48,7 +41,7 @@ files_driven_by() {
     local header file
     while read -r header; do
         for file in "$header" "${header%.?}.c"; do
-            [ -z "$(words_of "$file")" ] || echo "$file"
+            if is_listed "$file"; then echo "$file"; fi
         done
     done < <(sed -n 's/^#include "\(.*\)"/\1/p' "$1")
 }
@@ -61,7 +54,7 @@ words_in() {
 check_drivers() {
     local driver driven missing
     driven=$(for driver in "$DRIVERS"/*.c; do files_driven_by "$driver"; done)
-    missing=$(awk '/^[a-z]/ && $2 == "proved" { print $1 }' "$LIST" | grep -vxF "$driven") &&
+    missing=$(listed_files | grep -vxF "$driven") &&
         die "no file in $DRIVERS includes the header of:" "$missing"
     missing=$(comm -12 <(words_in --exclude-dir={build,dist,fuzz,parsers,scripts,tests} .) \
         <(find parsers -name '*.h' -exec sed -nE 's/^\w[^(=]*\b(\w+)\(.*/\1/p' {} + | sort -u) |
@@ -69,7 +62,7 @@ check_drivers() {
     return 0
 }
 
-# FILE, the headers that it includes, and the proved sources behind those. With a callee's body in
+# FILE, the headers that it includes, and the listed sources behind those. With a callee's body in
 # sight, WP checks at each call what its memory model assumed when it proved that callee.
 sources_of() {
     local found=$1 before='' header
@@ -78,7 +71,7 @@ sources_of() {
         # shellcheck disable=SC2086 # a list of paths
         found=$(for header in $(gcc -MM -I. $found | grep -o '[a-z_0-9/]*\.[ch]\b'); do
             echo "$header"
-            if is_proved "${header%.?}.c"; then echo "${header%.?}.c"; fi
+            if is_listed "${header%.?}.c"; then echo "${header%.?}.c"; fi
         done | sort -u)
     done
     echo "$found"
@@ -94,12 +87,11 @@ has_changed() {
 prove_file() {
     local file=${1%%:*} functions options=() proved total
     local unit=$WORK/${file//\//_}
-    is_proved "$file" || die "$LIST does not have $file as proved"
+    is_listed "$file" || die "$file is not in $LIST"
     functions=$(functions_of "$file" | paste -sd ,)
     [[ $1 != *:* ]] || functions=${1#*:}
-    [[ $(words_of "$file") == *" wraps "* ]] ||
-        options+=(-warn-unsigned-overflow -warn-signed-downcast)
-    [[ $(words_of "$file") != *" initialised "* ]] || options+=(-rte-initialized "$functions")
+    is_listed "$file" wraps || options+=(-warn-unsigned-overflow -warn-signed-downcast)
+    ! is_listed "$file" initialised || options+=(-rte-initialized "$functions")
     { echo scripts/proof/builtins.h && sources_of "$file"; } | sed 's/.*/#include "&"/' >"$unit.c"
 
     frama-c -c11 -machdep "${PROVE_MACHINE:-gcc_x86_64}" -no-frama-c-stdlib \
@@ -148,15 +140,15 @@ fi
 
 need_packages gcc frama-c-base why3 z3
 check_list
+check_drivers
 files=("$@")
 if [ $# = 0 ] || [ "$1" = --since ]; then
     [ $# = 0 ] || git rev-parse --quiet --verify "${2:-}^{commit}" >/dev/null ||
         die "--since takes a commit"
-    [ "$(grep -c " unproved$" "$LIST")" != 0 ] || check_drivers
     files=()
     while read -r file; do
         if [ $# = 0 ] || has_changed "$file" "$2"; then files+=("$file"); fi
-    done < <(awk '/^[a-z]/ && $2 == "proved" { print $1 }' "$LIST" && ls "$DRIVERS"/*.c)
+    done < <(listed_files && ls "$DRIVERS"/*.c)
 fi
 
 mkdir -p "$WORK"
@@ -164,8 +156,7 @@ export WHY3CONFIG=$PWD/$WORK/why3.conf
 export OCAMLRUNPARAM=s=4M,o=300 # Frama-C collects its garbage less often
 why3 config detect >/dev/null 2>&1
 echo "${files[@]}" | xargs -r -n 1 -P "${PROVE_JOBS:-$(nproc)}" "$0" --unit |
-    awk -v unproved="$(grep -c '^[a-z].* unproved$' "$LIST")" '
-        { print; fflush(); sum[$3] += $2; files += $3 == "goals" }
-        END { printf "%d goals proved in %d files; %d files are listed as unproved\n",
-                     sum["goals"], files, unproved
-              printf "%d functions read and return nothing uninitialised\n", sum["functions"] }' || die "the proof failed"
+    awk '{ print; fflush(); sum[$3] += $2; units[$3]++ }
+         END { printf "WP: %d goals in %d files. Eva: %d functions, from %d drivers.\n",
+                      sum["goals"], units["goals"], sum["functions"], units["functions"] }' ||
+    die "the proof failed"

@@ -8,7 +8,7 @@
 // Eva: replace [16 / 4] by [4]
 //
 // Eva cannot follow recursion, so this is an induction. The outer call of match_pattern has any
-// match, and is shown to do what the inner one is taken to.
+// match, and is shown to do what eva/stand_ins.c takes the inner one to.
 // Eva: replace match_pattern(attempt, count) by recurses(&attempt, sizeof attempt, count)
 
 #include "parsers/ftrace/event.h"
@@ -21,15 +21,6 @@
 #include "parsers/ftrace/text_syscall.h"
 #include "parsers/ftrace/text_trace.h"
 #include "scripts/proof/eva/driver.h"
-
-bool recurses(const void *match, size_t size, size_t *count)
-{
-    must_be_set(match, size);
-    if (any)
-        return false;
-    *count = any;
-    return any;
-}
 
 // Eva cannot tell how far this has been filled, so it starts initialised. That it stays so shows
 // that each value is written whole.

@@ -51,3 +51,12 @@ bool gives_pid(const struct cursor *c, int32_t *out)
 {
     GIVE((int32_t)any);
 }
+
+bool recurses(const void *match, size_t size, size_t *count)
+{
+    must_be_set(match, size);
+    if (any)
+        return false;
+    *count = any;
+    return any;
+}
