@@ -1,130 +1,92 @@
-"""Flips operators in the current folder's source, one at a time, and counts those that tests catch.
-
-Run it through ./dev mutate, which gives it a copy to change.
-"""
+"""Flips operators in a copy of the source, one at a time, and counts those that tests catch."""
 import argparse
 import json
+import os
 import random
-import re
+import shlex
 import subprocess
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
-FOLDERS = ["parsers", "engine", "history", "snapshot"]
-FLIPS = {
-    "<": "<=",
-    "<=": "<",
-    ">": ">=",
-    ">=": ">",
-    "==": "!=",
-    "!=": "==",
-    "&&": "||",
-    "||": "&&",
-    "+": "-",
-    "-": "+",
-}
+from mutation.cases import Case, list_cases
+from mutation.flips import Flip, Source
+from mutation.survey import survey
+from mutation.trials import Trials, build_programs
+
+FOLDERS = "parsers engine history report/findings snapshot frame archive import".split()
 LEAST_PERCENT_CAUGHT = 90
-# A flip can make a loop endless. A test has hung once it takes this many times its usual time.
-HANG_FACTOR = 10
-LEAST_HANG_S = 10
-
-# The formatter puts spaces around binary operators alone. The rest is matched to pass over it.
-TOKEN = re.compile(
-    r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|^\#[^\n]*|assert\([^;]*;"""
-    r"|(?<= )(?P<operator>" + "|".join(map(re.escape, FLIPS)) + r")(?=\s)",
-    re.S | re.M,
-)
+COPY = Path("build/mutate")
+BUILD = Path("build/switched")
+OPTIONS = ["-Dtests=enabled", "-Db_sanitize=address,undefined", "-Db_lundef=false"]
+OPTIONS += ["-Doptimization=0", "-Ddebug=false", "-Dc_args=-fno-sanitize-recover=all"]
 
 
-@dataclass
-class Flip:
-    path: Path
-    offset: int
-    operator: str
-
-    def applied_to(self, text: str) -> str:
-        before, after = text[: self.offset], text[self.offset :]
-        return before + after.replace(self.operator, FLIPS[self.operator], 1)
-
-    def describe(self, text: str) -> str:
-        line = text.count("\n", 0, self.offset)
-        flipped = self.applied_to(text).split("\n")[line].strip()
-        return f"{self.path}:{line + 1}: {self.operator} to {FLIPS[self.operator]} in: {flipped}"
+def enter_copy() -> dict[Path, Source]:
+    """Unchanged files keep their dates, so a second run builds little."""
+    paths = sorted(path for folder in FOLDERS for path in Path(folder).rglob("*.c"))
+    sources = {path: Source(path, path.read_text()) for path in paths}
+    left_out = [f"--exclude=/{name}" for name in ["build", "dist", ".git", *sources]]
+    COPY.mkdir(parents=True, exist_ok=True)
+    subprocess.run(["rsync", "-rlp", "--checksum", "--delete", *left_out, ".", COPY], check=True)
+    os.chdir(COPY)
+    for path, source in sources.items():
+        if not path.exists() or path.read_text() != source.rewritten:
+            path.write_text(source.rewritten)
+    return sources
 
 
-@dataclass
-class Test:
-    name: str
-    seconds: float
-    limit_s: float
+def configure() -> list[Case]:
+    # Meson lists the tests in tests/cli/ only when it configures.
+    again = ["--reconfigure"] if (BUILD / "build.ninja").exists() else []
+    command = ["meson", "setup", *again, str(BUILD), *OPTIONS]
+    tools = {"CC": "ccache gcc", "CC_LD": "mold"}
+    subprocess.run(command, env=os.environ | tools, stdout=subprocess.DEVNULL, check=True)
+    return list_cases(BUILD)
 
 
-def possible_flips(folders: list[str]) -> list[Flip]:
-    return [
-        Flip(path, match.start(), match["operator"])
-        for folder in folders
-        for path in sorted(Path(folder).rglob("*.c"))
-        for match in TOKEN.finditer(path.read_text())
-        if match["operator"]
-    ]
+def compiles(flip: Flip, source: Source) -> bool:
+    if flip.operator not in ("+", "-"):
+        return True
+    entries = json.loads((BUILD / "compile_commands.json").read_text())
+    words = shlex.split(next(x for x in entries if x["file"] == f"../../{flip.path}")["command"])
+    command = ["gcc", "-fsyntax-only", *(x for x in words if x[:2] in ("-I", "-D")), "-xc", "-"]
+    text = flip.applied_to(source.text).encode()
+    return subprocess.run(command, input=text, cwd=BUILD, capture_output=True).returncode == 0
 
 
-def succeeds(*command: str) -> bool:
-    return subprocess.run(command, capture_output=True).returncode == 0
-
-
-def time_tests(build: str) -> list[Test]:
-    """The tests of the unchanged source, quickest first."""
-    if not succeeds("meson", "test", "-C", build):
-        sys.exit(f"the unchanged source fails; see {Path(build).resolve()}/meson-logs/testlog.txt")
-    listed = json.loads(Path(build, "meson-info/intro-tests.json").read_text())
-    limits = {test["name"]: test["timeout"] for test in listed}
-    tests = []
-    for line in Path(build, "meson-logs/testlog.json").read_text().splitlines():
-        result = json.loads(line)
-        name = result["name"].split(" / ")[-1]
-        tests.append(Test(name, result["duration"], limits[name]))
-    return sorted(tests, key=lambda test: test.seconds)
-
-
-def first_failure(build: str, tests: list[Test]) -> str | None:
-    for test in tests:
-        scale = max(LEAST_HANG_S, test.seconds * HANG_FACTOR) / test.limit_s
-        command = ["meson", "test", "-C", build, "--no-rebuild", "-t", str(scale), test.name]
-        # Twice, so that a test which fails by chance is no catch.
-        if not succeeds(*command) and not succeeds(*command):
-            return test.name
-    return None
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="./dev mutate", description=__doc__)
+    add = parser.add_argument
+    add("--seed", type=int, default=1)
+    add("--count", type=int, default=100)
+    add("--only", type=int, action="append", metavar="ID", help="try this flip; may be repeated")
+    add("--seconds", type=float, default=30, help="the CPU time after which a flip has survived")
+    add("--reuse", action="store_true", help="keep what is known of the reach of unchanged tests")
+    add("paths", nargs="*", default=FOLDERS, help="files or folders within the default ones")
+    return parser.parse_intermixed_args()
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="./dev mutate", description=__doc__)
-    parser.add_argument("build", help=argparse.SUPPRESS)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--count", type=int, default=100)
-    parser.add_argument("folders", nargs="*", default=FOLDERS)
-    options = parser.parse_intermixed_args()
+    options = parse_options()
+    sources = enter_copy()
+    cases = configure()
+    build_programs(BUILD)
+    trials = Trials(BUILD, cases, survey(cases, BUILD / "survey.pickle", options.reuse))
 
-    flips = possible_flips(options.folders)
+    chosen = [x for x in sources if any(map(x.is_relative_to, options.paths))]
+    flips = [flip for path in chosen for flip in sources[path].flips]
     random.Random(options.seed).shuffle(flips)
-    tests = time_tests(options.build)
     tried = caught = 0
     for flip in flips:
-        text = flip.path.read_text()
-        try:
-            flip.path.write_text(flip.applied_to(text))
-            if not succeeds("ninja", "-C", options.build):
-                continue
-            catcher = first_failure(options.build, tests)
-        finally:
-            flip.path.write_text(text)
-        print(f"caught by {catcher}" if catcher else "SURVIVED", flip.describe(text), flush=True)
+        if options.only and flip.id not in options.only or not compiles(flip, sources[flip.path]):
+            continue
+        case = trials.catcher(flip, sources[flip.path], options.seconds)
+        print(f"caught   {flip}  ({case.name})" if case else f"SURVIVED {flip}", flush=True)
         tried += 1
-        caught += catcher is not None
+        caught += case is not None
         if tried == options.count:
             break
-    print(f"{caught} of {tried} flips caught, with seed {options.seed}")
+    print(f"{caught} of {tried} flips caught, of {len(flips)}, with seed {options.seed}")
     return int(tried == 0 or 100 * caught < LEAST_PERCENT_CAUGHT * tried)
 
 

@@ -1,9 +1,7 @@
 #!/usr/bin/env bash
-# mutate [--seed N] [--count N] [FOLDER...]  flips operators in a copy, one at a time; tests must notice
+# mutate [--seed N] [--count N] [PATH...]  flips operators in a copy, one at a time; tests must notice
 set -euo pipefail
 . scripts/common.sh
 
-need_packages "${TEST_PACKAGES[@]}" rsync
-enter_copy build/mutate
-configure plain -Dtests=enabled -Doptimization=0 -Ddebug=false
-exec python3 scripts/mutate.py build/plain "$@"
+need_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" rsync ccache mold
+exec python3 -B scripts/mutate.py "$@"

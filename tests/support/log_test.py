@@ -2,12 +2,13 @@
 
 import json
 import os
+from collections import ChainMap
 from typing import Any
 
 from support.program import Line, ProgramTest
 
 CHANGED_S = 1772409600  # 2026-03-02 00:00 UTC
-IN_UTC = {**os.environ, "TZ": "UTC"}
+IN_UTC = ChainMap({"TZ": "UTC"}, os.environ)
 
 
 class LogTest(ProgramTest):

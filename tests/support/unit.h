@@ -6,8 +6,15 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdlib.h>
 
 #include <cmocka.h>
+
+// PROCTAPE_TEST_CASE, a name or a pattern, picks the cases that a program runs.
+__attribute__((constructor)) static void pick_cases(void)
+{
+    cmocka_set_test_filter(getenv("PROCTAPE_TEST_CASE"));
+}
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
 
