@@ -11,7 +11,7 @@ unit_tests = {}
 program_variants = []
 foreach folder : [
   'base', 'parsers', 'ftrace', 'snapshot', 'engine', 'sampler', 'history', 'report',
-  'library', 'faults',
+  'library', 'faults', 'scenes',
 ]
   subdir('unit' / folder)
 endforeach

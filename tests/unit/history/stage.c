@@ -49,12 +49,20 @@ void stage_set_anon(struct process *process, uint64_t bytes)
     stage_set(process, METRIC_RSS_ANON, bytes);
 }
 
+static void descriptor_done(void *value)
+{
+    buffer_done(&((struct descriptor *)value)->path);
+}
+
 static void process_done(void *value)
 {
     struct process *process = value;
     buffer_done(&process->name);
     buffer_done(&process->arguments);
     buffer_done(&process->cgroup);
+    buffer_done(&process->exe);
+    idmap_clear(&process->descriptors, descriptor_done);
+    free(process->mappings.list.items);
 }
 
 void stage_remove(struct stage *stage, struct process *process)
@@ -84,16 +92,32 @@ void stage_set_machine(struct stage *stage, enum metric metric, int64_t value)
     stage->machine[at] = (struct machine_counter){.metric = metric, .value = value};
 }
 
-void stage_set_cgroup(struct stage *stage, const char *path, enum metric metric, int64_t value)
+struct cgroup *stage_cgroup(struct stage *stage, const char *path)
 {
     size_t at = 0;
     while (at < stage->cgroup_count &&
            !slice_equals(buffer_slice(&stage->cgroups[at].path), slice_of(path)))
         at++;
     assert_true(at < STAGE_CGROUPS);
-    stage->cgroup_count = MAX(stage->cgroup_count, at + 1);
-    assert_ok(buffer_assign(&stage->cgroups[at].path, slice_of(path)));
-    metric_set(&stage->cgroups[at].counters, metric, value);
+    if (at == stage->cgroup_count) {
+        stage->cgroups[stage->cgroup_count++] =
+            (struct cgroup){.id = ++stage->last_cgroup_id, .is_new = true};
+        assert_ok(buffer_assign(&stage->cgroups[at].path, slice_of(path)));
+    }
+    return &stage->cgroups[at];
+}
+
+void stage_set_cgroup(struct stage *stage, const char *path, enum metric metric, int64_t value)
+{
+    metric_set(&stage_cgroup(stage, path)->counters, metric, value);
+}
+
+void stage_remove_cgroup(struct stage *stage, const char *path)
+{
+    struct cgroup *cgroup = stage_cgroup(stage, path);
+    stage->gone_cgroups[stage->gone_cgroup_count++] = *cgroup;
+    struct cgroup *last = &stage->cgroups[--stage->cgroup_count];
+    memmove(cgroup, cgroup + 1, (size_t)(last - cgroup) * sizeof *cgroup);
 }
 
 void stage_set_mount(struct stage *stage, const char *path, int64_t used_bytes)
@@ -126,16 +150,28 @@ void stage_gap(struct stage *stage, uint64_t length_ns, enum gap_cause cause)
     assert_ok(stage->sink.gap(stage->sink.context, &gap));
 }
 
+static void forget_gone_cgroups(struct stage *stage)
+{
+    while (stage->gone_cgroup_count > 0)
+        buffer_done(&stage->gone_cgroups[--stage->gone_cgroup_count].path);
+}
+
 void stage_sample(struct stage *stage)
 {
     const struct cgroup *cgroups[STAGE_CGROUPS];
-    for (size_t i = 0; i < STAGE_CGROUPS; i++)
+    const struct cgroup *gone_cgroups[STAGE_CGROUPS];
+    for (size_t i = 0; i < STAGE_CGROUPS; i++) {
         cgroups[i] = &stage->cgroups[i];
+        gone_cgroups[i] = &stage->gone_cgroups[i];
+    }
     LIST(const struct process *) changed = {0};
     IDMAP_FOR_EACH (const struct process, process, &stage->processes)
         if (process->announce || process->counters.changed)
             assert_ok(LIST_PUSH(&changed, process));
-    struct frame frame = {.kind = FRAME_DELTA, .start_ns = stage->now_ns, .end_ns = stage->now_ns};
+    struct frame frame = {.kind = stage->is_extra ? FRAME_EXTRA : FRAME_DELTA,
+                          .start_ns = stage->now_ns,
+                          .end_ns = stage->now_ns,
+                          .realtime_ns = stage->realtime_ns};
     struct frame_changes sample = {
         .frame = &frame,
         .gone = stage->gone.items,
@@ -144,11 +180,15 @@ void stage_sample(struct stage *stage)
         .changed_count = changed.count,
         .processes = &stage->processes,
         .machine = {.counters = stage->machine, .counter_count = stage->machine_count},
-        .cgroups = {.changed = cgroups,
+        .cgroups = {.gone = gone_cgroups,
+                    .gone_count = stage->gone_cgroup_count,
+                    .changed = cgroups,
                     .changed_count = stage->cgroup_count,
                     .all = cgroups,
                     .count = stage->cgroup_count},
         .mounts = {stage->mounts, stage->mount_count},
+        .command = stage->command,
+        .kill_sources = stage->kill_sources,
     };
     assert_ok(stage->sink.sample(stage->sink.context, &sample));
     free(changed.items);
@@ -156,7 +196,14 @@ void stage_sample(struct stage *stage)
     IDMAP_FOR_EACH (struct process, process, &stage->processes) {
         process->is_new = process->announce = false;
         process->counters.changed = 0;
+        process->mappings.changed = false;
     }
+    for (size_t i = 0; i < stage->cgroup_count; i++)
+        stage->cgroups[i].is_new = stage->cgroups[i].is_newborn = false;
+    forget_gone_cgroups(stage);
+    stage->is_extra = false;
+    stage->command = NULL;
+    stage->realtime_ns += stage->realtime_ns ? stage->interval_ns : 0;
     stage->gone.count = 0;
     stage->now_ns += stage->interval_ns;
 }
@@ -173,6 +220,7 @@ void stage_finish(struct stage *stage)
     assert_ok(stage->sink.finish(stage->sink.context));
     idmap_clear(&stage->processes, process_done);
     free(stage->gone.items);
+    forget_gone_cgroups(stage);
     for (size_t i = 0; i < stage->cgroup_count; i++)
         buffer_done(&stage->cgroups[i].path);
 }

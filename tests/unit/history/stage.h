@@ -4,9 +4,9 @@
 #include "engine/sink.h"
 
 #define STAGE_START_NS (1000 * NS_PER_S)
-#define STAGE_MACHINE_COUNTERS 24
-#define STAGE_CGROUPS 8
-#define STAGE_MOUNTS 4
+#define STAGE_MACHINE_COUNTERS 32
+#define STAGE_CGROUPS 40
+#define STAGE_MOUNTS 520
 
 struct stage {
     struct sink sink;
@@ -18,8 +18,17 @@ struct stage {
     size_t machine_count;
     struct cgroup cgroups[STAGE_CGROUPS];
     size_t cgroup_count;
+    struct cgroup gone_cgroups[STAGE_CGROUPS];
+    size_t gone_cgroup_count;
+    uint32_t last_cgroup_id;
     struct mount mounts[STAGE_MOUNTS];
     size_t mount_count;
+    uint32_t kill_sources;
+    uint64_t realtime_ns; // of the next sample; 0 if unknown
+
+    // These two are for the next frame alone.
+    bool is_extra;
+    const struct command_outcome *command;
 };
 
 void stage_init(struct stage *stage, struct sink sink, uint64_t interval_ns);
@@ -35,8 +44,10 @@ void stage_count_oom_kill(struct stage *stage);
 void stage_set_machine(struct stage *stage, enum metric metric, int64_t value);
 
 // Each adds what it does not find. The mount's path is borrowed.
+struct cgroup *stage_cgroup(struct stage *stage, const char *path);
 void stage_set_cgroup(struct stage *stage, const char *path, enum metric metric, int64_t value);
 void stage_set_mount(struct stage *stage, const char *path, int64_t used_bytes);
+void stage_remove_cgroup(struct stage *stage, const char *path);
 
 void stage_set_parent(struct process *process, int32_t ppid);
 void stage_move(struct process *process, const char *cgroup);
