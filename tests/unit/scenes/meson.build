@@ -26,11 +26,27 @@ scene_players = {
     ),
     'needs': [],
   },
+  'input': {
+    'sources': files(
+      'input/play.c', 'input/faults.c', 'input/files.c', 'input/reading.c', 'input/recording.c',
+      'input/snapshots.c', '../../../import/kill_logs.c', '../../../import/log_samples.c',
+      '../../../snapshot/read/decoder.c',
+    ),
+    'needs': [import_dep],
+    'wraps': [
+      'open64', 'read', 'pread64', 'write', 'fstatvfs64', 'fdatasync', 'fsync', 'fchmod', 'flock',
+      'unlink',
+    ],
+  },
 }
 foreach folder, parts : scene_players
+  wrap_args = []
+  foreach call : parts.get('wraps', [])
+    wrap_args += '-Wl,--wrap=' + call
+  endforeach
   player = executable(
     'play_' + folder, parts['sources'], dependencies: [script_dep, parts['needs']],
-    c_args: ['-include', meson.current_source_dir() / 'small_limits.h'],
+    c_args: ['-include', meson.current_source_dir() / 'small_limits.h'], link_args: wrap_args,
   )
   scenes = meson.project_source_root() / 'tests/scenes' / folder
   foreach name : run_command('ls', scenes, check: true).stdout().split()
