@@ -33,4 +33,6 @@ int main(void)
     ANY(struct sample_scanner, scanner);
     SETS_IF_TRUE(struct sample_line, (sample_line_parse(&scanner, any_cursor(), &out), true));
     SET(scanner);
+    SETS_IF_TRUE(struct table_columns, table_columns_parse(any_cursor(), &out));
+    SETS_IF_TRUE(struct top_memory, top_memory_parse(any_cursor(), &out));
 }
