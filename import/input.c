@@ -1,26 +1,15 @@
 #include "import/input.h"
 
 #include "archive/path.h"
-#include "import/foreign.h"
+#include "import/inputs_state.h"
 #include "import/wanted_files.h"
 #include "snapshot/format/layout.h"
-#include "snapshot/read/reader.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
 #define MOST_HELD_FILES 256
-
-struct inputs {
-    struct read_context reading;
-    struct byte_count bytes;
-    struct spool spool;
-    struct reader reader;
-    const struct opened_input *first_foreign;
-    size_t count;
-    struct opened_input list[];
-};
 
 static bool is_frame_entry(struct slice path)
 {
@@ -113,7 +102,7 @@ static void prepare_for_rotation(struct inputs *inputs)
     for (size_t i = inputs->count; i-- > 0;) {
         struct opened_input *input = &inputs->list[i];
         struct segment_name name;
-        input->holds_fd = i < MIN(limit.rlim_cur / 4, MOST_HELD_FILES);
+        input->holds_fd = i < MIN((uint64_t)limit.rlim_cur / 4, MOST_HELD_FILES);
         if (!input->path || !segment_name_parse(slice_of(input->path), &name))
             continue;
         if (newest.number == 0 || !slice_equals(name.series, newest.series))
@@ -202,69 +191,6 @@ bool inputs_can_reread(const struct inputs *inputs)
             return false;
     }
     return true;
-}
-
-static int play_foreign(struct inputs *inputs, const struct frame_consumer *consumer)
-{
-    int result = 0;
-    for (size_t i = 0; i < inputs->count && result == 0; i++)
-        if (inputs->list[i].kind == INPUT_BARE)
-            result = opened_input_go_to(&inputs->list[i], inputs->list[i].base);
-    inputs->reading.consumer = consumer;
-    if (result == 0)
-        result = foreign_play(&inputs->reading, &inputs->spool, inputs->list, inputs->count);
-    for (size_t i = 0; i < inputs->count && result == 0; i++)
-        result = inputs->list[i].damage;
-    return result;
-}
-
-int inputs_play(struct inputs *inputs, const struct frame_consumer *consumer)
-{
-    if (inputs->first_foreign)
-        return play_foreign(inputs, consumer);
-    int result;
-    do
-        result = reader_next(&inputs->reader, consumer);
-    while (result > 0);
-    return result;
-}
-
-int inputs_rehearse(struct inputs *inputs, const struct manifest *boot, uint64_t ts_ns,
-                    const struct frame_consumer *consumer)
-{
-    const struct input_options *options = inputs->reading.options;
-    struct input_options silent = *options;
-    silent.warn = NULL;
-    silent.lacks_end = NULL;
-    char *message = inputs->reading.failure->message;
-    bool had_failure = message[0] != '\0';
-
-    inputs->reading.options = inputs->reader.reading.options = &silent;
-    int result = reader_seek(&inputs->reader, boot, ts_ns);
-    if (result == 0)
-        result = inputs_play(inputs, consumer);
-    inputs->reading.options = inputs->reader.reading.options = options;
-    if (result < 0 && !read_error_repeats(result))
-        return result;
-    if (!had_failure)
-        message[0] = '\0';
-    return reader_seek(&inputs->reader, NULL, 0);
-}
-
-int input_read(const char *const *paths, size_t count, const struct input_options *options,
-               const struct frame_consumer *consumer, struct failure *failure)
-{
-    CLEANUP(inputs_close) struct inputs *inputs = NULL;
-    int result = inputs_open(paths, count, options, failure, &inputs);
-    return result < 0 ? result : inputs_play(inputs, consumer);
-}
-
-int input_read_source(struct source source, const char *name, const struct input_options *options,
-                      const struct frame_consumer *consumer, struct failure *failure)
-{
-    CLEANUP(inputs_close) struct inputs *inputs = NULL;
-    int result = inputs_open_source(source, name, options, failure, &inputs);
-    return result < 0 ? result : inputs_play(inputs, consumer);
 }
 
 bool input_folder_reads(const char *folder, const char *path)

@@ -1,13 +1,26 @@
+# Opening inputs is all that the library needs of this folder.
+inputs_dep = declare_dependency(
+  link_with: static_library(
+    'inputs', 'classify.c', 'input.c', 'wanted_files.c',
+    include_directories: root_include,
+    dependencies: snapshot_dep,
+  ),
+  include_directories: root_include,
+  dependencies: snapshot_dep,
+)
+if not build_program
+  subdir_done()
+endif
+
 import_sources = files(
   'archived_traces.c',
   'cgroup_trees.c',
-  'classify.c',
   'dates.c',
   'foreign.c',
   'formats.c',
   'import.c',
   'import_file.c',
-  'input.c',
+  'input_play.c',
   'kill_logs.c',
   'kill_order.c',
   'kill_stream.c',
@@ -27,10 +40,9 @@ import_sources = files(
   'traces/trace_dat.c',
   'traces/unpacking.c',
   'tree_index.c',
-  'wanted_files.c',
 )
 
-import_deps = [snapshot_dep, libjansson, libz, libzstd]
+import_deps = [inputs_dep, libjansson, libz, libzstd]
 import_dep = declare_dependency(
   link_with: static_library(
     'import',

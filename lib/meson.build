@@ -1,11 +1,11 @@
 facade = static_library(
   'facade', 'boundary.c', 'cgroup.c', 'ftrace.c', 'kills.c', 'parse.c', 'snapshot.c', 'version.c',
-  include_directories: public_include, dependencies: import_dep, pic: true,
+  include_directories: public_include, dependencies: inputs_dep, pic: true,
 )
 internals = static_library(
   'internals',
   dependencies: [
-    import_dep.as_link_whole(), snapshot_dep.as_link_whole(), archive_dep.as_link_whole(),
+    inputs_dep.as_link_whole(), snapshot_dep.as_link_whole(), archive_dep.as_link_whole(),
     frame_dep.as_link_whole(),
     base_dep.as_link_whole(), parsers_dep.as_link_whole(),
   ],
@@ -34,7 +34,7 @@ library_object = custom_target(
   ],
 )
 
-library_deps = [libarchive, libz, libzstd, libxxhash, libjansson, libfts]
+library_deps = [libarchive, libz, libzstd, libxxhash, libfts]
 libproctape_static = static_library(
   'proctape', library_object,
   dependencies: library_deps, install: true,
