@@ -17,6 +17,14 @@ add_project_arguments(
   ),
   language: 'c',
 )
+foreach name, header : {'fdatasync': 'unistd.h', 'memrchr': 'string.h', 'strverscmp': 'string.h'}
+  if not cc.has_header_symbol(header, name, args: '-D_GNU_SOURCE')
+    add_project_arguments(
+      '-DLACKS_' + name.to_upper(), '-include' + meson.current_source_dir() / 'base/missing_libc.h',
+      language: 'c',
+    )
+  endif
+endforeach
 root_include = include_directories('.')
 public_include = include_directories('include')
 build_program = get_option('program').disable_auto_if(meson.is_subproject()).allowed()
@@ -42,7 +50,7 @@ else
   libprotobuf_c = dependency('libprotobuf-c', version: '>= 1.0', required: build_program) # its ABI
   libutf8proc = dependency('libutf8proc', version: '>= 1.3') # utf8proc_charwidth
   libxxhash = dependency('libxxhash', version: '>= 0.8') # final XXH3 values, which snapshots hold
-  libjansson = dependency('jansson', version: '>= 2.11') # json_error_code
+  libjansson = dependency('jansson', version: '>= 2.11', required: build_program) # json_error_code
   libz = dependency('zlib')
   libzstd = dependency('libzstd', version: '>= 1.4') # ZSTD_compressStream2
 endif
@@ -56,7 +64,8 @@ subdir('frame')
 subdir('archive')
 subdir('snapshot')
 subdir('import')
-if static_dirs == []
+# The library is made with GNU's linker and objcopy.
+if static_dirs == [] and host_machine.system() == 'linux'
   subdir('lib')
 endif
 if not build_program

@@ -5,7 +5,11 @@
 #include "base/failure.h"
 
 // The input ends in the middle of something. Whether that is a failure is the caller's to say.
+#ifdef ENODATA
 #define ERROR_CUT (-ENODATA)
+#else
+#define ERROR_CUT (-ENOMSG) // FreeBSD
+#endif
 
 enum member_type {
     MEMBER_FILE,

@@ -1,8 +1,8 @@
 #include "moment/narrowing.h"
 
+#include "engine/ftrace/timeline.h"
 #include "frame/boot.h"
 
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -82,7 +82,8 @@ static int has_event(struct narrowing *narrowing, const struct event *event)
         return 1;
     bool is_in = filtered_changes_has_task(filtered, event->tid, event->tgid, event->task_name);
     int32_t subject = event_subject(event);
-    if (event->role == ROLE_NEW_TASK && event_number(event, SLICE("clone_flags")) & CLONE_THREAD) {
+    if (event->role == ROLE_NEW_TASK &&
+        event_number(event, SLICE("clone_flags")) & CLONE_SHARES_PID) {
         int result = filtered_changes_note_task(filtered, subject, is_in);
         return result < 0 ? result : is_in;
     }

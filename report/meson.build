@@ -1,6 +1,9 @@
 subdir('journal')
 subdir('html')
-subdir('top')
+top_sources = []
+if build_sampler
+  subdir('top')
+endif
 
 report_sources = files(
   'bystanders.c',

@@ -1,20 +1,30 @@
 #!/usr/bin/env bash
-# ports               compile against musl, and build and use the program without its sampler
+# ports               build and use the program without its sampler; compile for musl, macOS, FreeBSD
 set -euo pipefail
 . scripts/common.sh
 
+LIBRARY_HEADERS=(archive{,_entry}.h jansson{,_config}.h utf8proc.h xxhash.h z{lib,conf}.h
+    zstd{,_errors}.h protobuf-c)
+
+# Empties the folder WORK, and sets `flags` to compile with the headers that meson wrote in BUILD,
+# and with those named and no other of this system's.
+prepare() {
+    local work=$1 build=$2 header
+    shift 2
+    flags=(-std=gnu11 -Wall -Wextra -Werror -D_GNU_SOURCE -DPROCTAPE_VERSION_STRING='"0"'
+        -I. -Iinclude -I"$build" -I"$build/proto" -I"$build/report/html" -isystem "$work/include")
+    rm -rf "$work"
+    mkdir -p "$work/include"
+    for header; do
+        ln -s "/usr/include/$header" "$work/include/"
+    done
+}
+
 # Debian has no library built for musl, so only the parsers are linked with it and run.
 check_musl() {
-    local work=build/musl header harness count=0
-    local flags=(-std=gnu11 -Wall -Wextra -Werror -D_GNU_SOURCE -DPROCTAPE_VERSION_STRING='"0"'
-        -I. -Iinclude -I"$1" -I"$1/proto" -I"$1/report/html" -isystem "$work/include")
-    rm -rf $work
-    mkdir -p $work/include
-    for header in archive{,_entry}.h jansson{,_config}.h utf8proc.h xxhash.h z{lib,conf}.h \
-        zstd{,_errors}.h protobuf-c {,n}curses.h ncurses_dll.h unctrl.h term.h linux asm-generic \
-        "$(gcc -print-multiarch)/asm"; do
-        ln -s "/usr/include/$header" $work/include/
-    done
+    local work=build/musl flags harness count=0
+    prepare $work "$1" "${LIBRARY_HEADERS[@]}" {,n}curses.h ncurses_dll.h unctrl.h term.h linux \
+        asm-generic "$(gcc -print-multiarch)/asm"
     find archive base cli engine export frame history import lib moment parsers proto report \
         sampler snapshot -name '*.c' -print0 |
         xargs -0 -n 20 -P "$(nproc)" musl-gcc -fsyntax-only "${flags[@]}"
@@ -32,6 +42,21 @@ check_musl() {
     echo "musl: every source compiles, and $count harnesses pass on their corpora"
 }
 
+# The sources of BUILD but the library's, for TARGET, against the C library headers that Zig ships.
+check_system() {
+    local build=$1 target=$2 flags folder zig_lib
+    shift 2
+    zig_lib=$(zig env | sed -n 's/.*lib_dir[^/]*\([^"]*\)".*/\1/p')
+    prepare build/other-system "$build" "${LIBRARY_HEADERS[@]}"
+    for folder; do
+        flags+=(-isystem "$zig_lib/libc/include/$folder")
+    done
+    sed -n 's|.*"file": "\.\./\.\./\(.*\.c\)".*|\1|p' "$build/compile_commands.json" | grep -v ^lib/ |
+        xargs -n 50 -P "$(nproc)" clang -target "$target" -nostdlibinc -fsyntax-only "${flags[@]}" \
+            -DWITHOUT_SAMPLER -DLACKS_{FDATASYNC,MEMRCHR,STRVERSCMP} -include base/missing_libc.h
+    echo "$target: the program without a sampler compiles"
+}
+
 check_without_sampler() {
     local program=$1/cli/proctape trace
     ! nm "$program" | grep -wE 'epoll_wait|timerfd_create|signalfd|prctl|unshare|mount' ||
@@ -43,8 +68,14 @@ check_without_sampler() {
     echo "without a sampler: the golden snapshots replay to their traces"
 }
 
-need_packages musl-tools
+need_packages musl-tools clang
 build no-sampler -Dsampler=disabled -Doptimization=0 -Ddebug=false -Dwerror=true
 check_without_sampler build/no-sampler
+if need_from_conda zig zig; then
+    check_system build/no-sampler arm64-apple-macos13 any-macos-any
+    check_system build/no-sampler x86_64-unknown-freebsd14 x86_64-freebsd-none generic-freebsd
+else
+    echo "SKIPPED: macOS and FreeBSD, whose headers come with Zig 0.15; micromamba would install it"
+fi
 build_release # for the headers that meson writes
 check_musl build/release

@@ -1,7 +1,5 @@
 #include "engine/ftrace/rss.h"
 
-#define CLONE_SHARES_MM 0x100
-
 // A fork or an exec ends well within this of the last page that it adds.
 #define STRAY_MM_LIFE_NS NS_PER_S
 

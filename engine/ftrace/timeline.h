@@ -5,6 +5,10 @@
 #include "engine/ftrace/task_name.h"
 #include "parsers/ftrace/event.h"
 
+// Linux's CLONE_VM and CLONE_THREAD, for a build on any system.
+#define CLONE_SHARES_MM 0x100
+#define CLONE_SHARES_PID 0x10000
+
 struct rss_change {
     bool has_mm;
     bool is_current;

@@ -7,8 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define CLONE_SHARES_PID 0x10000
-
 void tracker_init(struct tracker *tracker, const struct tracing_context *context,
                   const struct task_names *task_names)
 {
