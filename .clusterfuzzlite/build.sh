@@ -9,6 +9,8 @@ mapfile -t names < <(basename -s .c fuzz/fuzz_*.c)
 # Engines are C++. They run in another image, so the libraries go with the harnesses.
 link="$LIB_FUZZING_ENGINE --driver-mode=g++ $CXXFLAGS"
 link+=" -Wl,--disable-new-dtags,-rpath,\$ORIGIN/lib"
+# With this macro the costly checks take turns (fuzz/turns.h). One build gives each input them all.
+[ "$SANITIZER" != undefined ] || CFLAGS+=" -UFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION"
 rm -rf "$build"
 meson setup "$build" --buildtype=plain -Db_lundef=false -Dtests=auto -Dfuzzer="$link"
 ninja -C "$build" "${names[@]/#/fuzz/}"

@@ -9,7 +9,7 @@ need_packages "${BUILD_PACKAGES[@]}" clang libclang-rt-dev g++ zip unzip
 export SANITIZER=$1 WORK=$PWD/build/libfuzzer CC=clang CXX=clang++
 export OUT=$WORK/out-$SANITIZER LIB_FUZZING_ENGINE=-fsanitize=fuzzer
 export CFLAGS="-O1 -fno-omit-frame-pointer -gline-tables-only -fsanitize=$SANITIZER,fuzzer-no-link"
-CFLAGS+=" -fno-sanitize-recover=all"
+CFLAGS+=" -fno-sanitize-recover=all -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION"
 export CXXFLAGS=$CFLAGS
 length=-runs=0
 [ $# = 1 ] || length=-max_total_time=$2

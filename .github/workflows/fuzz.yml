@@ -1,5 +1,5 @@
-# ClusterFuzzLite: a short run on each change, a long one each night, and weekly pruning of the
-# corpus that they share.
+# ClusterFuzzLite: a short run on each pull request, a long one each night, and weekly pruning of
+# the corpus that they share.
 name: Fuzz
 
 on:
@@ -28,6 +28,8 @@ jobs:
           ${{ fromJSON(github.event.schedule == '17 9 * * 0' && '["address"]' ||
               '["address", "undefined", "memory"]') }}
     steps:
+      # The actions read the image's version from project.yaml, before their own checkout.
+      - uses: actions/checkout@v4
       - uses: google/clusterfuzzlite/actions/build_fuzzers@v1
         with:
           language: c
