@@ -20,3 +20,5 @@ show proctape replay run.tar.zst -o again.pftrace --verify
 show cmp live.pftrace again.pftrace
 echo "The traces are identical. Open build/demo/live.pftrace at https://ui.perfetto.dev."
 show proctape report run.tar.zst
+printf '\nThe program is build/release/cli/proctape. For a kill, try it on %s.\n' \
+    tests/golden/cgroup.tar.zst
