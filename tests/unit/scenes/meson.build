@@ -26,6 +26,13 @@ scene_players = {
     ),
     'needs': [],
   },
+  'parsers': {
+    'sources': files(
+      'parsers/play.c', 'parsers/events.c', 'parsers/kills.c', 'parsers/lines.c',
+      'parsers/proc_files.c', 'parsers/tables.c', 'parsers/trace_files.c',
+    ),
+    'needs': [],
+  },
   'input': {
     'sources': files(
       'input/play.c', 'input/faults.c', 'input/files.c', 'input/reading.c', 'input/recording.c',
