@@ -4,6 +4,8 @@
 #include "archive/source.h"
 #include "base/failure.h"
 
+#include <errno.h>
+
 // The input ends in the middle of something. Whether that is a failure is the caller's to say.
 #ifdef ENODATA
 #define ERROR_CUT (-ENODATA)
