@@ -34,6 +34,15 @@ static bool lived_until(const struct process_history *process, uint64_t ts_ns)
            time_since(process->gone_ns, ts_ns) <= KILL_SETTLE_NS;
 }
 
+// A fork that no event showed may have used the pid again. A stranger's events may be on another
+// clock than its samples.
+static bool is_of_untraced_successor(const struct history *history, const struct kill *report,
+                                     const struct process_history *process)
+{
+    return report->source != KILL_SOURCE_WAIT_STATUS && !report->forked_at_ns &&
+           !history->manifest.foreign && process->in_proc && !lived_until(process, report->ts_ns);
+}
+
 // NULL unless the history has the very process.
 static struct process_history *find_victim(const struct history *history, const struct kill *report)
 {
@@ -41,8 +50,10 @@ static struct process_history *find_victim(const struct history *history, const 
         return NULL;
     struct process_history *process =
         history_find_process(history, report->pid, report->forked_at_ns, report->ts_ns);
-    if (!process || !is_from_log(report))
-        return process;
+    if (!process)
+        return NULL;
+    if (!is_from_log(report))
+        return is_of_untraced_successor(history, report, process) ? NULL : process;
     // A live process may exec between samples. A stranger's log may be of another time altogether.
     if (history->manifest.foreign && !goes_by(process, report->name))
         return NULL;
