@@ -3,83 +3,18 @@
 #include "fuzz/every_output.h"
 #include "fuzz/harness.h"
 #include "fuzz/history_ledger.h"
+#include "fuzz/history_play.h"
 #include "fuzz/history_properties.h"
+#include "fuzz/history_window.h"
 #include "fuzz/turns.h"
 #include "import/input.h"
 #include "snapshot/format/fields.h"
-#include "snapshot/write/writer.h"
-
-struct playing {
-    const char *boot_id; // NULL for none
-    size_t first_frame;
-    uint64_t shuffle_seed; // 0 leaves each frame's files in order
-};
-
-static int play_files(const struct made_files *files, uint64_t *seed, struct frame_consumer to)
-{
-    LIST(const struct made_file *) order = {0};
-    IDMAP_FOR_EACH (const struct made_file, file, &files->map) {
-        REQUIRE(LIST_PUSH(&order, file) == 0);
-        *seed *= 0xd1342543de82ef95;
-        size_t other = order.count - 1 - (size_t)(*seed >> 33) % order.count;
-        order.items[order.count - 1] = order.items[other];
-        order.items[other] = file;
-    }
-    int result = 0;
-    for (size_t i = 0; i < order.count && result == 0; i++) {
-        const struct made_file *file = order.items[i];
-        char *copy = exact_copy(buffer_slice(&file->bytes));
-        result = to.file(to.context, &file->id, (struct slice){copy, file->bytes.size});
-        free(copy);
-    }
-    free(order.items);
-    return result;
-}
-
-static int play(const struct scenario *scenario, struct playing how, struct frame_consumer to)
-{
-    struct manifest manifest = scenario->manifest;
-    snprintf(manifest.boot_id, sizeof manifest.boot_id, "%s", how.boot_id ? how.boot_id : "");
-    int result = to.manifest ? to.manifest(to.context, &manifest) : 0;
-    for (size_t i = how.first_frame; i < scenario->frame_count && result == 0; i++) {
-        const struct made_frame *made = &scenario->frames[i];
-        result = play_files(&made->files, &how.shuffle_seed, to);
-        if (result < 0 || made->is_aborted)
-            to.abort(to.context);
-        else
-            result = to.commit(to.context, &made->frame);
-    }
-    return result;
-}
-
-static int write_file(void *writer, const struct file_id *id, struct slice bytes)
-{
-    return writer_file(writer, id, bytes);
-}
-
-static int write_commit(void *writer, const struct frame *frame)
-{
-    return writer_commit(writer, frame);
-}
-
-static void write_abort(void *writer)
-{
-    writer_abort(writer);
-}
 
 static int play_through_snapshot(const struct scenario *scenario, struct frame_consumer to,
                                  struct failure *failure)
 {
     CLEANUP(buffer_done) struct buffer snapshot = {0};
-    struct writer *writer;
-    REQUIRE(writer_new(output_to_buffer(&snapshot), scenario->is_compressed, &scenario->manifest,
-                       &(struct placement){0}, &writer) == 0);
-    REQUIRE(play(scenario, (struct playing){0},
-                 (struct frame_consumer){NULL, write_file, write_commit, write_abort, writer}) ==
-            0);
-    REQUIRE(writer_finish(writer, false) == 0);
-    writer_free(writer);
-
+    scenario_write(scenario, &snapshot);
     struct slice rest = buffer_slice(&snapshot);
     return input_read_source(source_from_slice(&rest), "snapshot", &(struct input_options){0}, &to,
                              failure);
@@ -101,7 +36,7 @@ static struct outputs *run(const struct scenario *scenario, enum route route, in
                               route == ROUTE_SHUFFLED ? 2 * scenario->frame_count + 1 : 0};
     *result = route == ROUTE_SNAPSHOT
                   ? play_through_snapshot(scenario, to, outputs_failure(outputs))
-                  : play(scenario, how, to);
+                  : scenario_play(scenario, how, to);
     REQUIRE(*result == 0 || *result == -E2BIG);
     outputs_finish(outputs, *result);
     return outputs;
@@ -148,7 +83,7 @@ static void require_true_end(const struct scenario *scenario, struct slice whole
 {
     struct playing how = from_last_key_frame(scenario);
     struct outputs *outputs = outputs_new(NULL);
-    outputs_finish(outputs, play(scenario, how, outputs_consumer(outputs)));
+    outputs_finish(outputs, scenario_play(scenario, how, outputs_consumer(outputs)));
     struct slice end = outputs_product(outputs, PRODUCT_TRACE);
     REQUIRE(slice_ends_with(whole_trace, end) && (end.size > 0 || whole_trace.size == 0));
     outputs_free(outputs);
@@ -163,35 +98,28 @@ static bool check_runs(const struct scenario *scenario, const struct playing *ru
     REQUIRE(engine);
     int result = 0;
     for (size_t i = 0; i < count && result == 0; i++)
-        result = play(scenario, runs[i], engine_consumer(engine));
+        result = scenario_play(scenario, runs[i], engine_consumer(engine));
     REQUIRE(result == 0 || result == -E2BIG);
     REQUIRE(engine_stats(engine)->frames == 0 || engine_finish(engine) == 0);
     engine_free(engine);
     return result == 0;
 }
 
-static void check_window(const struct scenario *scenario, const struct history *whole)
-{
-    CLEANUP(checked_history_done) struct checked_history window = {0};
-    struct playing how = from_last_key_frame(scenario);
-    REQUIRE(check_runs(scenario, &how, 1, checked_history_sink(&window)));
-    require_same_end(whole, &window.history);
-}
-
 // The same happens again in a second boot, with the same pids and times.
 static void check_reboot(const struct scenario *scenario, const struct history *one_boot)
 {
-    CLEANUP(checked_history_done) struct checked_history both = {0};
+    CLEANUP(checked_history_done) struct checked_history both = {.evidence.scenario = scenario};
     const struct playing boots[] = {{.boot_id = "first"}, {.boot_id = "second"}};
     REQUIRE(check_runs(scenario, boots, COUNT_OF(boots), checked_history_sink(&both)));
     REQUIRE(both.history.reboots.count == one_boot->started);
     require_same_end(&both.history, one_boot);
 }
 
-#define TURNS 64
+#define TURNS 96
 
 enum check {
-    CHECK_WINDOW,
+    CHECK_WINDOW_OF_PIPE,
+    CHECK_WINDOW_OF_FILE,
     CHECK_REBOOT,
     CHECK_SYNTAX, // this one and those after it need every output
     CHECK_SNAPSHOT,
@@ -202,13 +130,15 @@ enum check {
 
 static void check_history(const struct scenario *scenario, uint64_t checks)
 {
-    CLEANUP(checked_history_done) struct checked_history whole = {0};
+    CLEANUP(checked_history_done) struct checked_history whole = {.evidence.scenario = scenario};
     struct ledger ledger = {.scenario = scenario};
     struct sink_tee tee = {ledger_sink(&ledger), checked_history_sink(&whole)};
     if (!check_runs(scenario, &(struct playing){0}, 1, sink_tee(&tee)))
         return;
-    if (checks & BIT(CHECK_WINDOW))
-        check_window(scenario, &whole.history);
+    if (checks & BIT(CHECK_WINDOW_OF_PIPE))
+        check_window_of_pipe(scenario);
+    if (checks & BIT(CHECK_WINDOW_OF_FILE))
+        check_window_of_file(scenario);
     if (checks & BIT(CHECK_REBOOT))
         check_reboot(scenario, &whole.history);
 }

@@ -3,6 +3,8 @@
 #include "fuzz/history_script.h"
 #include "fuzz/history_steps.h"
 
+#include <xxhash.h>
+
 #define MAX_SCRIPT_BYTES (16 * KIB) // so that no file can pass its limit
 
 static void add_note(struct made_frame *made, enum note_kind kind, struct file_id id,
@@ -91,6 +93,8 @@ void step_sample(struct builder *builder, struct slice line)
     tracer_drain(&builder->tracer, is_key);
     made->files = builder->tracer.pending;
     builder->tracer.pending = (struct made_files){0};
+    made->logged_kills = builder->logged_kills;
+    builder->logged_kills = (victim_list){0};
     if (is_key || kind != 'e') {
         add_proc_files(builder, made);
         for (size_t i = 0; i < builder->notes.count; i++)
@@ -102,6 +106,15 @@ void step_sample(struct builder *builder, struct slice line)
     made->frame.note_count = made->notes.count;
     // An aborted frame without files leaves nothing in a snapshot, not even its number.
     builder->next_number += !made->is_aborted || made->files.map.count > 0;
+}
+
+// For a script that names none: at any two frames, or a nanosecond beside them.
+static void choose_window(struct scenario *scenario, struct slice script)
+{
+    for (size_t i = 0; i < COUNT_OF(scenario->window); i++) {
+        uint64_t hash = XXH3_64bits_withSeed(script.data, script.size, i);
+        scenario->window[i] = (struct window_end){hash / 3, (int64_t)(hash % 3) - 1};
+    }
 }
 
 struct scenario *scenario_new(struct slice script)
@@ -120,8 +133,10 @@ struct scenario *scenario_new(struct slice script)
     builder->needs_key = true;
 
     script.size = MIN(script.size, MAX_SCRIPT_BYTES);
+    choose_window(scenario, script);
     steps_run(builder, script);
     step_sample(builder, SLICE("delta"));
+    scenario->kills = builder->model.kills;
     return scenario;
 }
 
@@ -130,12 +145,14 @@ void scenario_free(struct scenario *scenario)
     for (size_t i = 0; i < scenario->frame_count; i++) {
         made_files_done(&scenario->frames[i].files);
         free(scenario->frames[i].notes.items);
+        free(scenario->frames[i].logged_kills.items);
     }
     struct builder *builder = scenario->builder;
     made_files_done(&builder->overlay);
     made_files_done(&builder->sent);
     tracer_done(&builder->tracer);
     free(builder->notes.items);
+    free(builder->logged_kills.items);
     free(builder);
     free(scenario);
 }

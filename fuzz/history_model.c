@@ -69,10 +69,10 @@ static void print_stat(struct buffer *out, const struct model_process *process, 
            figures[FIGURE_MINOR_FAULTS], figures[FIGURE_MAJOR_FAULTS], figures[FIGURE_USER_TICKS],
            figures[FIGURE_KERNEL_TICKS], thread_count(process),
            process->threads[thread].start_ticks);
-    APPEND(out, " %" PRIu64 " %" PRIu64 " 0 4096 8192 %u%s\n",
+    APPEND(out, " %" PRIu64 " %" PRIu64 " 0 4096 8192 %u%s %d\n",
            memory ? figures[FIGURE_VIRT_KB] * 1024 : 0, memory ? rss_kb(process) / 4 : 0,
-           memory ? 65536 + process->execs : 0,
-           " 0 0 0 0 0 0 0 0 0 17 0 0 0 0 0 0 0 0 0 0 0 0 0 0");
+           memory ? 65536 + process->execs : 0, " 0 0 0 0 0 0 0 0 0 17 0 0 0 0 0 0 0 0 0 0 0 0 0",
+           process->wait_status);
 }
 
 static void print_status(struct buffer *out, const struct model_process *process, size_t thread)

@@ -65,6 +65,7 @@ struct model_process {
     bool is_unchecked; // the script went behind the model's back
     bool is_fork;
     unsigned execs;
+    uint16_t wait_status; // of a zombie
     char name[MODEL_NAME_SIZE];
     uint64_t figures[FIGURE_COUNT];
     struct model_thread threads[MODEL_THREADS];
@@ -81,6 +82,12 @@ struct model {
 static inline int32_t model_tid(int32_t pid, size_t thread)
 {
     return thread == 0 ? pid : 10 * pid + (int32_t)thread;
+}
+
+static inline uint64_t model_start_ns(const struct model_process *process,
+                                      const struct manifest *manifest)
+{
+    return process->threads[0].start_ticks * NS_PER_S / manifest->ticks_per_s;
 }
 
 static inline uint32_t model_policy(size_t frequency)

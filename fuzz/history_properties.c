@@ -6,7 +6,7 @@
 void checked_history_done(struct checked_history *checked)
 {
     history_done(&checked->history);
-    idmap_clear(&checked->named, NULL);
+    evidence_done(&checked->evidence);
 }
 
 static int64_t either(const struct process *process, enum metric metric, enum metric other)
@@ -37,26 +37,14 @@ static void check_total(const struct history *history, const struct idmap *livin
     REQUIRE(group->has_files_now || subject_last(subject, METRIC_MEMORY) <= sum);
 }
 
-static void note_named(struct checked_history *checked, int32_t pid)
+// A reboot settles the kills of the boot before.
+static int on_manifest(void *context, const struct manifest *manifest)
 {
-    REQUIRE(idmap_obtain(&checked->named, (uint32_t)pid, sizeof(bool)));
-}
-
-static void note_evidence(struct checked_history *checked, const struct frame_changes *changes)
-{
-    for (size_t i = 0; i < changes->changed_count; i++)
-        if (changes->changed[i]->has_wait_status)
-            note_named(checked, changes->changed[i]->key.pid);
-    if (changes->command)
-        note_named(checked, changes->command->pid);
-    for (size_t i = 0; i < changes->machine.counter_count; i++)
-        checked->has_counter |= changes->machine.counters[i].metric == METRIC_MACHINE_OOM_KILL &&
-                                changes->machine.counters[i].value != 0;
-    for (size_t i = 0; i < changes->cgroups.changed_count; i++) {
-        const struct metric_values *values = &changes->cgroups.changed[i]->counters;
-        checked->has_counter |= metric_get(values, METRIC_CGROUP_EVENTS_OOM_KILL) != 0 ||
-                                metric_get(values, METRIC_CGROUP_LOCAL_OOM_KILL) != 0;
-    }
+    struct checked_history *checked = context;
+    REQUIRE(history_sink(&checked->history).manifest(&checked->history, manifest) == 0);
+    evidence_check_fates(&checked->evidence, &checked->history);
+    evidence_begin_boot(&checked->evidence);
+    return 0;
 }
 
 static int on_sample(void *context, const struct frame_changes *changes)
@@ -64,7 +52,8 @@ static int on_sample(void *context, const struct frame_changes *changes)
     struct checked_history *checked = context;
     struct history *history = &checked->history;
     REQUIRE(history_sink(history).sample(history, changes) == 0);
-    note_evidence(checked, changes);
+    evidence_take_frame(&checked->evidence, history, changes);
+    evidence_check_fates(&checked->evidence, history);
     for (size_t i = 0; i < history->groups.list.count; i++)
         check_total(history, changes->processes, history->groups.list.items[i]);
     return 0;
@@ -73,9 +62,10 @@ static int on_sample(void *context, const struct frame_changes *changes)
 static int on_kill(void *context, const struct kill *kill)
 {
     struct checked_history *checked = context;
-    note_named(checked, kill->pid);
-    checked->has_counter = true;
-    return history_sink(&checked->history).kill(&checked->history, kill);
+    REQUIRE(history_sink(&checked->history).kill(&checked->history, kill) == 0);
+    evidence_take_kill(&checked->evidence, &checked->history, kill);
+    evidence_check_fates(&checked->evidence, &checked->history);
+    return 0;
 }
 
 static void check_verdict(const struct history *history, const struct subject *subject)
@@ -96,13 +86,9 @@ static int on_finish(void *context)
     struct checked_history *checked = context;
     struct history *history = &checked->history;
     REQUIRE(history_sink(history).finish(history) == 0);
-    for (size_t i = 0; i < history->processes.list.count; i++) {
-        const struct process_history *process = history->processes.list.items[i];
-        REQUIRE(process->fate != FATE_KILLED ||
-                idmap_find(&checked->named, (uint32_t)process->pid));
-        REQUIRE(process->fate != FATE_PROBABLY_KILLED || checked->has_counter);
-        check_verdict(history, &process->subject);
-    }
+    evidence_check_fates(&checked->evidence, history);
+    for (size_t i = 0; i < history->processes.list.count; i++)
+        check_verdict(history, &history->processes.list.items[i]->subject);
     for (size_t i = 0; i < history->groups.list.count; i++)
         check_verdict(history, &history->groups.list.items[i]->subject);
     check_verdict(history, &history->machine.subject);
@@ -113,6 +99,7 @@ struct sink checked_history_sink(struct checked_history *checked)
 {
     _Static_assert(offsetof(struct checked_history, history) == 0, "one context serves both");
     struct sink sink = history_sink(&checked->history);
+    sink.manifest = on_manifest;
     sink.sample = on_sample;
     sink.kill = on_kill;
     sink.finish = on_finish;

@@ -68,23 +68,30 @@ static void step_fork(struct builder *builder, struct slice line)
     child->threads[0].start_ticks = ++builder->births;
 }
 
-// "PID LOGGED". The process lives on until a step of death.
+// "PID LOGGED". The process lives on until a step of death. An absent one stands for a victim that
+// no sample saw.
 static void step_kill(struct builder *builder, struct slice line)
 {
-    const struct model_process *victim = take_process(builder, &line);
+    struct model_process *victim = take_process(builder, &line);
+    victim->pid = (int32_t)(victim - builder->model.processes) + 1;
     struct buffer *log = NULL;
-    if (script_number(&line))
+    if (script_number(&line)) {
         log =
             &made_files_obtain(&builder->tracer.pending, (struct file_id){.kind = FILE_KERNEL_LOG})
                  ->bytes;
+        REQUIRE(LIST_PUSH(&builder->logged_kills, *victim) == 0);
+    }
     model_kill(&builder->model, victim, builder->now_ns, log);
 }
 
+// "PID WAIT_STATUS"
 static void step_zombie(struct builder *builder, struct slice line)
 {
     struct model_process *process = take_process(builder, &line);
-    if (process->state == MODEL_RUNNING)
-        process->state = MODEL_ZOMBIE;
+    if (process->state != MODEL_RUNNING)
+        return;
+    process->state = MODEL_ZOMBIE;
+    process->wait_status = (uint16_t)script_number(&line);
 }
 
 static void step_rename(struct builder *builder, struct slice line)
@@ -149,6 +156,7 @@ static bool take_path(struct builder *builder, struct slice *line, struct file_i
 {
     if (!file_id_parse(script_word(line), id))
         return false;
+    builder->scenario->unchecked_scopes |= BIT(file_kinds[id->kind].scope);
     if (id->pid >= 1 && id->pid <= MODEL_PROCESSES)
         process_of(builder, (uint64_t)id->pid)->is_unchecked = true;
     return true;
@@ -230,6 +238,16 @@ static void step_lose(struct builder *builder, struct slice line)
     tracer_lose(&builder->tracer, line);
 }
 
+// "FRAME NANOSECONDS FRAME NANOSECONDS": its two ends, in either order.
+static void step_window(struct builder *builder, struct slice line)
+{
+    for (size_t i = 0; i < COUNT_OF(builder->scenario->window); i++) {
+        struct window_end *end = &builder->scenario->window[i];
+        end->frame = script_number(&line);
+        end->offset_ns = (int64_t)script_number(&line) % (int64_t)MAX_STEP_NS;
+    }
+}
+
 // "LETTERS CACHE", before the first frame.
 static void step_manifest(struct builder *builder, struct slice line)
 {
@@ -269,7 +287,7 @@ static const struct {
     {"sample", step_sample}, {"thread", step_thread},     {"unlink", step_unlink},
     {"Lose", step_lose},     {"write", step_write},       {"zombie", step_zombie},
     {"fork", step_fork},     {"kill", step_kill},         {"Gap", step_gap},
-    {"Series", step_series},
+    {"Series", step_series}, {"Window", step_window},
 };
 
 void steps_run(struct builder *builder, struct slice script)

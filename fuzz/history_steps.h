@@ -11,6 +11,7 @@ struct builder {
     struct made_files sent;
     struct model sent_model;
     LIST(struct frame_note) notes;
+    victim_list logged_kills; // for the next frame
     struct tracer tracer;
     uint64_t now_ns;
     uint64_t births;
