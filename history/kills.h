@@ -55,6 +55,7 @@ struct kill_entry {
     uint32_t sources;   // a bit for each kill_source; none if only a counter told
     bool is_certain;    // a source named the victim; else it is probable, or there is none
     bool is_group_kill; // its whole cgroup died with it
+    bool is_final;      // its boot is over, so no later report is of it
     uint64_t count;     // more than 1 only for kills with no name
     uint64_t before_ns; // the last sample before it
     uint64_t ts_ns;

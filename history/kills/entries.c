@@ -148,7 +148,7 @@ struct kill_entry *kill_log_find(struct kill_log *log, int32_t pid, uint64_t ts_
 {
     for (size_t i = log->entries.count; pid != 0 && i-- > 0;) {
         struct kill_entry *entry = &log->entries.items[i];
-        if ((entry->outer_pid ? entry->outer_pid : entry->label.pid) == pid &&
+        if ((entry->outer_pid ? entry->outer_pid : entry->label.pid) == pid && !entry->is_final &&
             time_between(entry->ts_ns, ts_ns) <= KILL_SETTLE_NS)
             return entry;
     }

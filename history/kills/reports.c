@@ -171,7 +171,8 @@ static struct kill_entry *find_counted(struct kill_log *log, const struct kill *
     for (size_t i = 0; report->kind == KILL_OOM && i < log->entries.count; i++) {
         struct kill_entry *entry = &log->entries.items[i];
         uint64_t slack_ns = counter_slack_ns(entry->before_ns, entry->ts_ns);
-        if (entry->kind == KILL_OOM && !(entry->sources & ~BIT(KILL_SOURCE_WAIT_STATUS)) &&
+        if (entry->kind == KILL_OOM && !entry->is_final &&
+            !(entry->sources & ~BIT(KILL_SOURCE_WAIT_STATUS)) &&
             time_since(report->ts_ns, entry->before_ns) <= slack_ns &&
             time_since(entry->ts_ns, report->ts_ns) <= slack_ns &&
             (!found || !kill_entry_has_name(entry)))
@@ -341,7 +342,7 @@ static int take_cgroup_kill(struct history *history, const struct kill *report)
     struct kill_log *log = &history->kills;
     for (size_t i = 0; i < log->entries.count; i++) {
         struct kill_entry *entry = &log->entries.items[i];
-        if (entry->kind == report->kind &&
+        if (entry->kind == report->kind && !entry->is_final &&
             time_between(entry->ts_ns, report->ts_ns) <= KILL_SETTLE_NS &&
             slice_ends_with(buffer_slice(&entry->victim_cgroup), report->cgroup))
             return 0;
@@ -441,6 +442,8 @@ int kills_settle(struct history *history)
     int result = kill_settle_until(history, UINT64_MAX);
     if (result == 0)
         result = settle_concealed(history);
+    for (size_t i = 0; i < history->kills.entries.count; i++)
+        history->kills.entries.items[i].is_final = true;
     kill_evidence_drop(&history->kills);
     return result;
 }
