@@ -81,6 +81,9 @@ static struct playing from_last_key_frame(const struct scenario *scenario)
 // This run has no sink but the trace, so it also shows that the others do not shape it.
 static void require_true_end(const struct scenario *scenario, struct slice whole_trace)
 {
+    // A kill by systemd-oomd is a rise from the frame before, even in a key frame.
+    if (scenario->unchecked_kinds[FILE_CGROUP_OOMD_OOMS])
+        return;
     struct playing how = from_last_key_frame(scenario);
     struct outputs *outputs = outputs_new(NULL);
     outputs_finish(outputs, scenario_play(scenario, how, outputs_consumer(outputs)));

@@ -31,6 +31,7 @@ struct scenario {
     size_t frame_count;
     uint64_t kills;            // in all
     uint64_t unchecked_scopes; // a bit for each file_scope where the script went behind the model
+    bool unchecked_kinds[FILE_KIND_COUNT]; // the same by kind
     struct window_end window[2];
     struct builder *builder;
 };

@@ -210,7 +210,7 @@ static void check_gap(struct ledger *ledger, const struct frame *frame)
 {
     const struct gap *gap = &ledger->gap;
     note_gap_causes(ledger, frame);
-    bool is_due = ledger->has_checked && frame->kind != FRAME_EXTRA && ledger->gap_causes;
+    bool is_due = ledger->has_opened && frame->kind != FRAME_EXTRA && ledger->gap_causes;
     REQUIRE((gap->to_ns != 0) == is_due);
     if (!is_due)
         return;
@@ -251,7 +251,7 @@ static void check_frame(struct ledger *ledger, const struct frame_changes *sampl
     if (scenario_models(scenario, SCOPE_MACHINE))
         check_kill_count(&sample->machine, model, &scenario->manifest);
     check_gap(ledger, &ledger->made->frame);
-    ledger->has_checked = true;
+    ledger->has_opened = ledger->has_checked = true;
 }
 
 static int take_sample(void *context, const struct frame_changes *sample)

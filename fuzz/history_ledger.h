@@ -15,12 +15,13 @@ struct ledger_entry {
     uint64_t ticks[MODEL_THREADS][MODEL_FREQUENCIES];
 };
 
-// Starts zeroed but for `scenario`, and for a window the three after it.
+// Starts zeroed but for `scenario`, and for a window the four after it.
 struct ledger {
     const struct scenario *scenario;
     bool is_window;
     size_t next_frame;
     size_t end_frame; // the first beyond the window
+    bool has_opened;  // a frame before `next_frame` is of the recording, or of the window
 
     const struct made_frame *made; // that the last frame stood for; NULL if for none
     bool has_checked;

@@ -157,6 +157,7 @@ static bool take_path(struct builder *builder, struct slice *line, struct file_i
     if (!file_id_parse(script_word(line), id))
         return false;
     builder->scenario->unchecked_scopes |= BIT(file_kinds[id->kind].scope);
+    builder->scenario->unchecked_kinds[id->kind] = true;
     if (id->pid >= 1 && id->pid <= MODEL_PROCESSES)
         process_of(builder, (uint64_t)id->pid)->is_unchecked = true;
     return true;

@@ -34,7 +34,9 @@ static int compare(void *context, const struct frame *frame)
         REQUIRE(made_frame_play(comparison->next_of_whole++, &(uint64_t){0},
                                 comparison->to_whole) == 0);
     // A history leaves what an extra frame says of the machine until the next sample.
-    if (made->frame.kind != FRAME_EXTRA)
+    // No recorder gives a cgroup another path without sending all of its files again.
+    if (made->frame.kind != FRAME_EXTRA &&
+        !comparison->ledger.scenario->unchecked_kinds[FILE_CGROUP_PATH])
         require_same_end(&comparison->whole, &comparison->part.history);
     return 0;
 }
@@ -75,8 +77,10 @@ static bool expect_frames(struct ledger *ledger, struct span span)
             frame->start_ns > span.to_ns)
             continue;
         // A foreign window makes its first sample out of such a frame.
-        if (!has_any)
-            ledger->next_frame = is_extra && scenario->manifest.foreign ? i + 1 : i;
+        if (!has_any) {
+            ledger->has_opened = is_extra && scenario->manifest.foreign;
+            ledger->next_frame = i + ledger->has_opened;
+        }
         ledger->end_frame = i + 1;
         has_any = true;
     }
