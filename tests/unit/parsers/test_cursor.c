@@ -92,6 +92,8 @@ TEST(reads_integers_in_either_byte_order)
     assert_false(cursor_read_unsigned(&c, 4, false, &plain));
     assert_false(cursor_skip(&c, SIZE_MAX));
     assert_int_equal(c.at, 6);
+    assert_true(cursor_read_signed(&c, 3, false, &with_sign));
+    assert_int_equal(with_sign, 0x080706);
 }
 
 TEST(takes_off_each_kind_of_line_end)
