@@ -49,7 +49,7 @@ int cgroup_parse(struct slice input, struct slice *path, struct parse_error *err
     struct cursor c = cursor_text(input, 0);
     enum hierarchy best = HIERARCHY_NONE;
     struct slice best_path = {input.data, 0};
-    /*@ loop invariant sound(c);
+    /*@ loop invariant sound(c) && readable(best_path);
         loop assigns c.at, line, best, best_path;
         loop variant c.end - c.at; */
     for (struct cursor line; cursor_filled_line(&c, &line);) {

@@ -19,15 +19,18 @@ uint64_t cgroup_amount_of(uint64_t number);
 
 // The file `path` of a snapshot's cgroup: one line, as /proc/PID/cgroup spells it.
 /*@ requires readable(input);
-    assigns *path, *error; */
+    assigns *path, *error;
+    ensures \result == 0 ==> readable(*path); */
 MUST_CHECK int cgroup_path_parse(struct slice input, struct slice *path, struct parse_error *error);
 
 // "/a" for "/a/b", "/" for "/a", and empty for "/".
 /*@ requires readable(path);
-    assigns \nothing; */
+    assigns \nothing;
+    ensures readable(\result); */
 struct slice cgroup_path_parent(struct slice path);
 
 // Whether `path` is `top` or lies below it. `*rest` is then what follows, without a first slash.
 /*@ requires readable(path) && readable(top);
-    assigns *rest; */
+    assigns *rest;
+    ensures \result ==> readable(*rest); */
 bool cgroup_path_is_within(struct slice path, struct slice top, struct slice *rest);

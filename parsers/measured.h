@@ -15,7 +15,7 @@ struct tmpfs_use {
 // `*offset` starts at 0.
 /*@ requires readable(input);
     assigns *offset, *out, *error;
-    ensures \result > 0 ==> \old(*offset) < *offset <= input.size; */
+    ensures \result > 0 ==> \old(*offset) < *offset <= input.size && readable(out->path); */
 MUST_CHECK int tmpfs_use_next(struct slice input, size_t *offset, struct tmpfs_use *out,
                               struct parse_error *error);
 

@@ -18,7 +18,8 @@ struct mount_line {
 // `*offset` starts at 0.
 /*@ requires readable(input);
     assigns *offset, *out, *error;
-    ensures \result > 0 ==> \old(*offset) < *offset <= input.size && readable(out->options); */
+    ensures \result > 0 ==> \old(*offset) < *offset <= input.size && readable(out->options);
+    ensures \result > 0 ==> readable(out->root) && readable(out->point); */
 MUST_CHECK int mountinfo_next(struct slice input, size_t *offset, struct mount_line *out,
                               struct parse_error *error);
 

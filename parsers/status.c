@@ -80,7 +80,7 @@ static bool read_value(struct cursor *line, enum form form, uint64_t *value)
 }
 
 /*@ requires sound(line) && field < STATUS_FIELD_COUNT;
-    assigns *status, *error; */
+    assigns status->values[field], status->present, *error; */
 static int read_field(struct cursor line, unsigned field, struct proc_status *status,
                       struct parse_error *error)
 {
@@ -96,13 +96,13 @@ static int read_field(struct cursor line, unsigned field, struct proc_status *st
 }
 
 /*@ requires sound(line);
-    assigns *status, *error; */
+    assigns status->nspid[..], status->nspid_count, *error; */
 static int read_nspid(struct cursor line, struct proc_status *status, struct parse_error *error)
 {
     size_t count = 0;
     cursor_space(&line);
     /*@ loop invariant sound(line) && count <= LIMIT_NAMESPACE_LEVELS;
-        loop assigns line.at, count, *status;
+        loop assigns line.at, count, status->nspid[..];
         loop variant LIMIT_NAMESPACE_LEVELS - count; */
     while (!cursor_at_end(&line)) {
         uint64_t pid;
@@ -157,11 +157,12 @@ static bool may_end_with(struct cursor line, unsigned row, const struct proc_sta
 
 // A third of the file comes after the last line that we want.
 /*@ requires sound(c);
-    assigns *status, *error; */
+    assigns *status, *error;
+    ensures status->escaped_name == \old(status->escaped_name); */
 static int read_body(struct cursor c, struct proc_status *status, struct parse_error *error)
 {
     struct parse_error ignored;
-    /*@ loop invariant sound(c);
+    /*@ loop invariant sound(c) && status->escaped_name == \at(status->escaped_name, Pre);
         loop assigns c.at, *status, *error, ignored;
         loop variant c.end - c.at; */
     while (!has_all(status, ALL_FIELDS) && !cursor_only_space(&c)) {
@@ -223,7 +224,8 @@ static struct head find_head(struct cursor c)
 
 // `c` is after "Name:".
 /*@ requires sound(c) && head.name_end <= c.end;
-    assigns \nothing; */
+    assigns \nothing;
+    ensures readable(\result); */
 static struct slice read_name(struct cursor c, struct head head)
 {
     struct cursor name;

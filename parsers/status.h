@@ -48,7 +48,8 @@ struct proc_status {
 };
 
 /*@ requires readable(input);
-    assigns *out, *error; */
+    assigns *out, *error;
+    ensures \result == 0 ==> readable(out->escaped_name); */
 MUST_CHECK int status_parse(struct slice input, struct proc_status *out, struct parse_error *error);
 
 // Writes the name as stat has it, cut to `capacity`, and returns its size.

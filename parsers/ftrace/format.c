@@ -194,7 +194,8 @@ int event_format_parse(struct slice input, struct event_format *out, struct pars
 
 // Returns the name of a field that is missing or out of place, or NULL after setting `layout`.
 /*@ requires parsed(*format);
-    assigns *layout; */
+    assigns *layout;
+    ensures \result == \null ==> layout->word_bytes == 4 || layout->word_bytes == 8; */
 static const char *find_layout(const struct event_format *format, struct page_layout *layout)
 {
     struct format_field time = event_format_field(format, SLICE("timestamp"));

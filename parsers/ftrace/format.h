@@ -56,6 +56,7 @@ struct page_layout {
 };
 
 /*@ requires readable(header_page);
-    assigns *out, *error; */
+    assigns *out, *error;
+    ensures \result == 0 ==> out->word_bytes == 4 || out->word_bytes == 8; */
 MUST_CHECK int page_layout_parse(struct slice header_page, struct page_layout *out,
                                  struct parse_error *error);

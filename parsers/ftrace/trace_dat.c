@@ -52,7 +52,8 @@ int trace_dat_head_parse(struct cursor *c, struct trace_dat *out, struct parse_e
 
 /*@ requires \valid(part) && sound(*c);
     assigns *part, c->at, *out, *error;
-    ensures sound(*c); */
+    ensures sound(*c);
+    ensures \result > 0 ==> readable(out->bytes); */
 static int next_format(struct trace_dat_part *part, struct cursor *c, struct trace_dat_file *out,
                        struct parse_error *error)
 {

@@ -56,7 +56,8 @@ struct trace_dat_part {
 // Gives 1 with a file, or 0 at the part's end. `part` starts with its first two members set.
 /*@ requires \valid(part) && sound(*c);
     assigns *part, c->at, *out, *error;
-    ensures sound(*c); */
+    ensures sound(*c);
+    ensures \result > 0 ==> readable(out->bytes); */
 MUST_CHECK int trace_dat_part_next(struct trace_dat_part *part, struct cursor *c,
                                    struct trace_dat_file *out, struct parse_error *error);
 
@@ -67,7 +68,8 @@ struct trace_dat_option {
 
 /*@ requires sound(*c);
     assigns c->at, *out;
-    ensures sound(*c); */
+    ensures sound(*c);
+    ensures \result ==> sound(out->data); */
 bool trace_dat_option_next(const struct trace_dat *dat, struct cursor *c,
                            struct trace_dat_option *out);
 

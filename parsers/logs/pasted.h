@@ -18,7 +18,8 @@ bool pasted_line_is_wrapped(struct slice line);
 
 // Without the marks by which mail quotes it.
 /*@ requires readable(line);
-    assigns \nothing; */
+    assigns \nothing;
+    ensures readable(\result); */
 struct slice pasted_line_unquote(struct slice line);
 
 // As pasted_line_clean for a table, whose text must stay as it is: only colours, zeros and no-break
