@@ -1,11 +1,14 @@
 #!/usr/bin/env bash
-# prove [--since COMMIT | FILE[:FUNCTION,...]...]  prove the parsers safe: all, changed or named
+# prove [--changed | FILE[:FUNCTION,...]...]  prove the parsers safe: all, changed or named
 set -euo pipefail
 . scripts/common.sh
+export LC_ALL=C # the order of files is part of a hash
 
 LIST=scripts/proof/files.txt
+PROVED=scripts/proof/proved.txt
 DRIVERS=scripts/proof/drivers
 WORK=build/proof
+MACHINE=${PROVE_MACHINE:-gcc_x86_64}
 # Z3 stops at a count of steps, which no load on the machine changes. The time is a backstop.
 MAX_STEPS=10000000
 MAX_SECONDS=300
@@ -77,11 +80,27 @@ sources_of() {
     echo "$found"
 }
 
-has_changed() {
-    local method=(scripts/prove.sh "$LIST" scripts/proof/*.h)
-    [[ $1 != "$DRIVERS"/* ]] || method+=(scripts/proof/eva)
+# Of all that the proof of FILE depends on, but for the provers themselves.
+hash_of() {
     # shellcheck disable=SC2046 # a list of paths
-    ! git diff --quiet "$2" -- "${method[@]}" $(sources_of "$1")
+    {
+        echo "$MACHINE"
+        awk -v file="$1" '$1 == file { $1 = $1; print }' "$LIST"
+        sha256sum scripts/prove.sh scripts/proof/*.h $(sources_of "$1")
+    } | sha256sum | cut -c 1-32
+}
+
+# note_proved FILE HASH
+note_proved() {
+    (
+        flock 3
+        {
+            echo "# Written by ./dev prove: for each file, a hash of what its last proof read."
+            { cat "$PROVED" && echo "$2 $1" && listed_files; } |
+                awk 'NF == 2 { hash[$2] = $1 } NF == 1 && $1 in hash { print hash[$1], $1 }'
+        } >"$WORK/proved.txt"
+        mv "$WORK/proved.txt" "$PROVED"
+    ) 3>"$WORK/proved.lock"
 }
 
 prove_file() {
@@ -94,7 +113,7 @@ prove_file() {
     ! is_listed "$file" initialised || options+=(-rte-initialized "$functions")
     { echo scripts/proof/builtins.h && sources_of "$file"; } | sed 's/.*/#include "&"/' >"$unit.c"
 
-    frama-c -c11 -machdep "${PROVE_MACHINE:-gcc_x86_64}" -no-frama-c-stdlib \
+    frama-c -c11 -machdep "$MACHINE" -no-frama-c-stdlib \
         -cpp-extra-args="-nostdinc -I. -Iscripts/proof -I$(frama-c -print-share-path)/libc" \
         "$unit.c" -wp -wp-rte -wp-definitions-terminate -wp-fct "$functions" "${options[@]}" \
         -wp-model Typed+ref -wp-check-memory-model -wp-no-init-const \
@@ -134,21 +153,30 @@ run_driver() {
 }
 
 if [ "${1:-}" = --unit ]; then
-    if [[ $2 == "$DRIVERS"/* ]]; then run_driver "$2"; else prove_file "$2"; fi
+    if [[ $2 == "$DRIVERS"/* ]]; then
+        run_driver "$2"
+    elif [[ $2 == *:* || -n ${CI:-}${PROVE_MACHINE:-} ]]; then
+        # The list is of whole files on the usual machine, and CI leaves the tree as it is.
+        prove_file "$2"
+    else
+        is_listed "$2" || die "$2 is not in $LIST"
+        hash=$(hash_of "$2") # first, since a file may be edited during its proof
+        prove_file "$2"
+        note_proved "$2" "$hash"
+    fi
     exit
 fi
 
 need_packages gcc frama-c-base why3 z3
 check_list
 check_drivers
+[ -f "$PROVED" ] || touch "$PROVED"
 files=("$@")
-if [ $# = 0 ] || [ "$1" = --since ]; then
-    [ $# = 0 ] || git rev-parse --quiet --verify "${2:-}^{commit}" >/dev/null ||
-        die "--since takes a commit"
-    files=()
-    while read -r file; do
-        if [ $# = 0 ] || has_changed "$file" "$2"; then files+=("$file"); fi
-    done < <(listed_files && ls "$DRIVERS"/*.c)
+if [ $# = 0 ] || [ "$*" = --changed ]; then
+    files=("$DRIVERS"/*.c)
+    for file in $(listed_files); do
+        if [ $# = 0 ] || ! grep -qxF "$(hash_of "$file") $file" "$PROVED"; then files+=("$file"); fi
+    done
 fi
 
 mkdir -p "$WORK"
