@@ -16,10 +16,20 @@
 #pragma GCC diagnostic ignored "-Wsign-conversion"
 
 // As in flips.py.
-enum { FLIP_MARK_BYTES = 1 << 20, FLIP_REACHED = 1, FLIP_MAY_DIFFER = 2, FLIP_DIFFERS = 4 };
+enum {
+    FLIP_MARK_BYTES = 1 << 20,
+    FLIP_REACHED = 1,
+    FLIP_MAY_DIFFER = 2,
+    FLIP_DIFFERS = 4
+};
 
 // A chain of && and || so far: its last run of && is false, or true, or the whole is true.
-enum { FLIP_FALSE, FLIP_TRUE, FLIP_SETTLED, FLIP_NEEDS_TERM };
+enum {
+    FLIP_FALSE,
+    FLIP_TRUE,
+    FLIP_SETTLED,
+    FLIP_NEEDS_TERM
+};
 
 #define FLIP_SHARED __attribute__((weak, visibility("hidden")))
 #define FLIP_FUNCTION FLIP_SHARED __attribute__((no_sanitize("address", "undefined")))
@@ -78,23 +88,23 @@ int flip_term(unsigned id, int is_or, int term)
 
 #define FLIP_EQUALITY(id, comparison) (comparison != flip_is_on(id, FLIP_DIFFERS))
 
-#define FLIP_BOUND(id, left, operator, flipped, right)                                             \
+#define FLIP_BOUND(id, left, written, flipped, right)                                              \
     ({                                                                                             \
         __auto_type flip_l = ((void)0, left);                                                      \
         __auto_type flip_r = ((void)0, right);                                                     \
         flip_is_on(id, flip_l == flip_r ? FLIP_DIFFERS : 0) ? flip_l flipped flip_r                \
-                                                            : flip_l operator flip_r;              \
+                                                            : flip_l written flip_r;               \
     })
 
 // Pointers cannot be added, so their difference is left alone.
 #define FLIP_IS_POINTER(x) (__builtin_classify_type(x) == __builtin_classify_type((void *)0))
-#define FLIP_SUM(id, left, operator, flipped, right)                                               \
+#define FLIP_SUM(id, left, written, flipped, right)                                                \
     ({                                                                                             \
         __auto_type flip_l = ((void)0, left);                                                      \
         __auto_type flip_r = ((void)0, right);                                                     \
         __auto_type flip_n = __builtin_choose_expr(FLIP_IS_POINTER(flip_r), 0, flip_r);            \
-        __builtin_choose_expr(FLIP_IS_POINTER(flip_r), flip_l operator flip_r,                     \
+        __builtin_choose_expr(FLIP_IS_POINTER(flip_r), flip_l written flip_r,                      \
                               flip_is_on(id, flip_n != 0 ? FLIP_DIFFERS : 0)                       \
                                   ? flip_l flipped flip_n                                          \
-                                  : flip_l operator flip_n);                                       \
+                                  : flip_l written flip_n);                                        \
     })
