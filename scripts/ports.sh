@@ -46,7 +46,7 @@ check_musl() {
 check_system() {
     local build=$1 target=$2 flags folder zig_lib
     shift 2
-    zig_lib=$(zig env | sed -n 's/.*lib_dir[^/]*\([^"]*\)".*/\1/p')
+    zig_lib=$(zig env | sed -n 's/.*lib_dir = "\(.*\)".*/\1/p')
     prepare build/other-system "$build" "${LIBRARY_HEADERS[@]}"
     for folder; do
         flags+=(-isystem "$zig_lib/libc/include/$folder")
