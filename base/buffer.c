@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define FIRST_PRINT_BYTES 64 // so that a short text is formatted once
+
 int list_reserve(void *items_pointer, size_t *capacity, size_t needed, size_t item_size)
 {
     if (needed <= *capacity)
@@ -58,7 +60,7 @@ int buffer_assign(struct buffer *buffer, struct slice bytes)
 
 int buffer_printf(struct buffer *buffer, const char *format, ...)
 {
-    for (size_t room = 1;;) {
+    for (size_t room = buffer->capacity > 0 ? 1 : FIRST_PRINT_BYTES;;) {
         int result = buffer_reserve(buffer, room);
         if (result < 0)
             return result;

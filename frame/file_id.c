@@ -77,33 +77,46 @@ static bool matches(const char *pattern, struct slice path, struct file_id *id)
     return at == path.size;
 }
 
-// Tries the kinds whose pattern starts with `folder`, on the rest of the pattern.
-static bool find_kind(struct slice folder, struct slice rest, int32_t pid, struct file_id *id)
+bool file_id_parse_as(enum file_kind kind, struct slice folder, struct slice rest,
+                      struct file_id *id)
 {
-    for (enum file_kind kind = 0; kind < FILE_KIND_COUNT; kind++) {
-        const char *pattern = file_kinds[kind].pattern;
-        struct file_id found = {.kind = kind, .pid = pid};
-        if (strncmp(pattern, folder.data, folder.size) == 0 &&
-            matches(pattern + folder.size, rest, &found)) {
-            *id = found;
-            return true;
-        }
+    struct slice pattern = {file_kinds[kind].pattern, file_kinds[kind].pattern_size};
+    struct file_id found = {.kind = kind};
+    if (!slice_starts_with(pattern, folder) || !matches(pattern.data + folder.size, rest, &found))
+        return false;
+    *id = found;
+    return true;
+}
+
+// Backwards, up to a slash or a number. Each pattern has a folder.
+static bool may_end_like(const char *pattern_end, struct slice path)
+{
+    for (size_t at = path.size; at > 0 && pattern_end[-1] != '/'; at--, pattern_end--) {
+        char byte = path.data[at - 1];
+        if (byte != pattern_end[-1])
+            return byte_is_digit(byte) && pattern_end[-2] == '%';
     }
-    return false;
+    return true;
+}
+
+enum file_kind file_kind_ending_like(struct slice path, enum file_kind kind)
+{
+    while (kind < FILE_KIND_COUNT &&
+           !may_end_like(file_kinds[kind].pattern + file_kinds[kind].pattern_size, path))
+        kind++;
+    return kind;
 }
 
 bool file_id_parse_under(struct slice folder, struct slice rest, struct file_id *id)
 {
-    return find_kind(folder, rest, 0, id);
+    for (enum file_kind kind = 0; (kind = file_kind_ending_like(rest, kind)) < FILE_KIND_COUNT;
+         kind++)
+        if (file_id_parse_as(kind, folder, rest, id))
+            return true;
+    return false;
 }
 
 bool file_id_parse(struct slice path, struct file_id *id)
 {
-    // Nearly every path is a process's, so its pid is read once and not for each kind.
-    size_t at = sizeof PROC_FOLDER - 1;
-    int32_t pid;
-    if (slice_starts_with(path, SLICE(PROC_FOLDER)) && take_number(path, &at, &pid))
-        return find_kind(SLICE(PROC_FOLDER "%p"), (struct slice){path.data + at, path.size - at},
-                         pid, id);
-    return find_kind(SLICE(""), path, 0, id);
+    return file_id_parse_under(SLICE(""), path, id);
 }

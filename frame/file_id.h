@@ -148,6 +148,7 @@ enum file_trait {
 struct file_kind_info {
     const char *name;    // for messages; in a process's or a cgroup's folder, the file's name
     const char *pattern; // %p is the pid, %n the number, %e the event
+    size_t pattern_size;
     enum file_scope scope;
     uint64_t max_bytes; // 0 for a folder
     enum file_reading read;
@@ -197,3 +198,11 @@ bool file_id_parse(struct slice path, struct file_id *id);
 
 // The same for a path given in two parts, of which the first is one of those folders or empty.
 bool file_id_parse_under(struct slice folder, struct slice rest, struct file_id *id);
+
+// The same for one kind.
+bool file_id_parse_as(enum file_kind kind, struct slice folder, struct slice rest,
+                      struct file_id *id);
+
+// The first kind from `kind` on whose last name may be the path's, or FILE_KIND_COUNT. This rules
+// out most kinds at once, while many patterns begin alike.
+enum file_kind file_kind_ending_like(struct slice path, enum file_kind kind);

@@ -11,7 +11,8 @@
 
 // clang-format off
 #define KIND(name_, pattern_, scope_, limit, ...) \
-    {.name = (name_), .pattern = (pattern_), .scope = (scope_), .max_bytes = (limit), __VA_ARGS__}
+    {.name = (name_), .pattern = (pattern_), .pattern_size = sizeof(pattern_) - 1, \
+     .scope = (scope_), .max_bytes = (limit), __VA_ARGS__}
 #define PROCESS(name, ...) KIND(name, "proc/%p/" name, SCOPE_PROCESS, __VA_ARGS__)
 #define DESCRIPTOR(name, ...) KIND(name, "proc/%p/" name "/%n", SCOPE_DESCRIPTOR, __VA_ARGS__)
 #define THREAD(name, ...) KIND(name, "proc/%p/task/%n/" name, SCOPE_THREAD, __VA_ARGS__)

@@ -24,7 +24,7 @@ static int has_other_use(struct import *import, const struct opened_input *input
         int result = import_file_open(import, input, member, &file);
         if (result < 0)
             return result == -EBADMSG ? 1 : result;
-        if (import_format_of(import_file_head(file))->open == text_stream_open)
+        if (import_marked_format_of(import_file_head(file))->open == text_stream_open)
             return 1;
     }
     return 0;
@@ -93,7 +93,7 @@ static int name_unread_traces(struct import *import, const struct opened_input *
         int result = import_file_open(import, input, member, &file);
         if (result < 0 && !read_error_repeats(result))
             return result;
-        if (result == 0 && import_format_of(import_file_head(file))->unpack)
+        if (result == 0 && import_marked_format_of(import_file_head(file))->unpack)
             warn_not_read(import, file, "the input's other files");
         if (!had_failure)
             message[0] = '\0';
@@ -118,7 +118,7 @@ int archived_trace_unpack(struct import *import, struct spool *spool, struct ope
         CLEANUP(import_file_close) struct import_file *file = NULL;
         if ((result = import_file_open(import, input, &member, &file)) < 0)
             return result == -EBADMSG ? 0 : result; // whoever reads it next says so
-        const struct import_format *format = import_format_of(import_file_head(file));
+        const struct import_format *format = import_marked_format_of(import_file_head(file));
         if (format->unpack && input->has_unpacked_trace)
             warn_not_read(import, file, "another trace");
         else if (format->unpack)

@@ -10,17 +10,26 @@ bool classify_is_named_proc(struct slice root)
     return path_last_name_is(root, SLICE(PROC_FOLDER));
 }
 
-static bool classify_rest(struct slice rest, struct classified *out)
+// Whether the last names of `path` are those of such a file in its tree.
+static bool classify_as(enum file_kind kind, struct slice path, struct classified *out)
 {
-    if (file_id_parse_under(SLICE(PROC_FOLDER), rest, &out->id))
-        out->tree = TREE_PROC;
-    else if (file_id_parse_under(SLICE(TRACEFS_FOLDER), rest, &out->id))
+    struct slice folder = SLICE(PROC_FOLDER);
+    out->tree = TREE_PROC;
+    if (file_kinds[kind].scope == SCOPE_FTRACE) {
+        folder = SLICE(TRACEFS_FOLDER);
         out->tree = TREE_TRACEFS;
-    else if (file_id_parse(rest, &out->id) && file_kinds[out->id.kind].scope == SCOPE_CPUFREQ)
+    } else if (file_kinds[kind].scope == SCOPE_CPUFREQ) {
+        folder = SLICE("");
         out->tree = TREE_CPUFREQ;
-    else
-        return false;
-    return file_kinds[out->id.kind].max_bytes > 0;
+    }
+    out->root = path;
+    for (int names = 0; names < MOST_NAMES && out->root.size > 0; names++) {
+        out->root = path_folder(out->root);
+        struct slice rest = {path.data + out->root.size, path.size - out->root.size};
+        if (file_id_parse_as(kind, folder, rest, &out->id))
+            return true;
+    }
+    return false;
 }
 
 // PID/task/TID has most of a process's files again, and per_cpu/cpuN/trace a part of the trace.
@@ -44,7 +53,7 @@ static bool is_named_like_a_trace(struct slice path)
 
 // Rotation adds to these names, and sos adds a command's arguments. /proc/kmsg is not among them,
 // since reading takes its lines away.
-static bool is_named_like_a_log(struct slice path)
+bool classify_is_named_like_a_log(struct slice path)
 {
     static const char *const starts[] = {
         "dmesg",   "messages", "syslog",    "kern.log",  "kernel.log",      "journalctl",
@@ -56,7 +65,7 @@ static bool is_named_like_a_log(struct slice path)
     for (size_t i = 0; i < COUNT_OF(starts); i++) {
         struct cursor rest = name;
         struct cursor before;
-        if (!cursor_literal(&rest, slice_of(starts[i])))
+        if (cursor_peek(&name) != starts[i][0] || !cursor_literal(&rest, slice_of(starts[i])))
             continue;
         // Not messages.mo or syslog.conf.
         bool fits =
@@ -111,18 +120,17 @@ bool classify_path(struct slice path, struct classified *out)
         *out = (struct classified){TREE_LOOSE_TRACE, path, {.kind = FILE_FTRACE_TEXT}};
         return true;
     }
-    if (is_named_like_a_log(path)) {
+    if (classify_is_named_like_a_log(path)) {
         *out = (struct classified){TREE_LOG, path, {.kind = FILE_LOG_TEXT}};
         return true;
     }
     // The longest match stands: 1/task/7/stat is a thread's, although 7/stat and stat also fit.
     bool found = false;
-    root = path;
-    for (int names = 0; names < MOST_NAMES && root.size > 0; names++) {
-        root = path_folder(root);
-        struct classified candidate = {.root = root};
-        if (classify_rest((struct slice){path.data + root.size, path.size - root.size},
-                          &candidate)) {
+    for (enum file_kind kind = 0; (kind = file_kind_ending_like(path, kind)) < FILE_KIND_COUNT;
+         kind++) {
+        struct classified candidate;
+        if (file_kinds[kind].max_bytes > 0 && classify_as(kind, path, &candidate) &&
+            (!found || candidate.root.size < out->root.size)) {
             *out = candidate;
             found = true;
         }
@@ -136,6 +144,6 @@ bool classify_is_packed(struct slice path)
     if (slice_ends_with(path, SLICE(".tar.gz")))
         return path_last_name_is(path_folder(path), SLICE("events/"));
     // A log is decompressed as it is searched, and keeps its name.
-    return slice_ends_with(path, SLICE(".gz")) && !is_named_like_a_log(path) &&
+    return slice_ends_with(path, SLICE(".gz")) && !classify_is_named_like_a_log(path) &&
            classify_path((struct slice){path.data, path.size - strlen(".gz")}, &inner);
 }

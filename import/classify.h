@@ -29,3 +29,4 @@ bool classify_path(struct slice path, struct classified *out);
 bool classify_is_packed(struct slice path);
 
 bool classify_is_named_proc(struct slice root);
+bool classify_is_named_like_a_log(struct slice path);

@@ -15,8 +15,8 @@ static bool is_anything(struct slice head)
 
 #define OTHER_TOOL "give proctape a recording, a kernel log or a log of ps or top"
 
-// The first that fits stands.
-static const struct import_format formats[] = {
+// The first that fits stands. These have marks of their own.
+static const struct import_format marked_formats[] = {
     {"a trace.dat", trace_dat_probe, .unpack = trace_dat_unpack},
     {"the output of atrace -z", atrace_probe, .unpack = atrace_unpack},
     {"a systrace page", systrace_html_probe, .unpack = systrace_html_unpack},
@@ -44,6 +44,10 @@ static const struct import_format formats[] = {
      .advice = "convert it with: tr '\\r' '\\n'"},
 
     {"an ftrace text trace", text_looks_like_trace, .open = text_stream_open},
+};
+
+// To tell these, each line of the head is parsed.
+static const struct import_format log_formats[] = {
     {"a log of ps, top or pidstat", sample_log_has_table, .open = sample_stream_open},
     {"a system's log", is_system_log, .open = kill_log_open},
     {"a copy of status, meminfo or smaps", sample_log_has_copy, .open = sample_stream_open},
@@ -51,9 +55,21 @@ static const struct import_format formats[] = {
     {"a log", is_anything, .open = kill_log_open},
 };
 
+const struct import_format *import_marked_format_of(struct slice head)
+{
+    static const struct import_format unmarked = {0};
+    for (size_t i = 0; i < COUNT_OF(marked_formats); i++)
+        if (marked_formats[i].probe(head))
+            return &marked_formats[i];
+    return &unmarked;
+}
+
 const struct import_format *import_format_of(struct slice head)
 {
-    const struct import_format *format = formats;
+    const struct import_format *format = import_marked_format_of(head);
+    if (format->name)
+        return format;
+    format = log_formats;
     while (!format->probe(head))
         format++;
     return format;

@@ -31,5 +31,8 @@ struct import_format {
 // Some row fits any bytes.
 const struct import_format *import_format_of(struct slice head);
 
+// The same, but spares the cost of telling one log from another. A log gives a row of zeros.
+const struct import_format *import_marked_format_of(struct slice head);
+
 // Returns -EINVAL.
 int import_refuse_unknown(const struct import *import, const struct import_file *file);

@@ -49,48 +49,20 @@ static bool is_table(const struct sample_line *line)
     return line->kind == SAMPLE_LINE_ROW || line->kind == SAMPLE_LINE_TOP_MEMORY;
 }
 
-static struct cursor probed_text(struct cursor line, char clean[PROBED_LINE_BYTES])
-{
-    struct slice raw = {cursor_rest(&line).data, MIN(cursor_left(&line), PROBED_LINE_BYTES)};
-    return cursor_of((struct slice){clean, terminal_line_clean(raw, clean)});
-}
-
 static bool has_line(struct slice head, bool (*fits)(const struct sample_line *),
                      struct sample_scanner *scanner)
 {
     struct cursor lines = cursor_text(head, 0);
     for (struct cursor text; cursor_line(&lines, &text);) {
         char clean[PROBED_LINE_BYTES];
+        struct slice raw = {cursor_rest(&text).data, MIN(cursor_left(&text), sizeof clean)};
+        struct slice probed = {clean, terminal_line_clean(raw, clean)};
         struct sample_line line;
-        sample_line_parse(scanner, probed_text(text, clean), &line);
+        sample_line_parse(scanner, cursor_of(probed), &line);
         if (fits(&line))
             return true;
     }
     return false;
-}
-
-// Spares other text the cost of has_line, which looks for a date in each line that it cannot read.
-static bool has_clue(struct slice head, bool (*is_clue)(struct cursor))
-{
-    struct cursor lines = cursor_text(head, 0);
-    for (struct cursor text; cursor_line(&lines, &text);) {
-        char clean[PROBED_LINE_BYTES];
-        if (is_clue(probed_text(text, clean)))
-            return true;
-    }
-    return false;
-}
-
-static bool may_begin_table(struct cursor text)
-{
-    return table_lone_row_parse(text, &(struct process_row){0}) ||
-           top_memory_parse(text, &(struct top_memory){0}) ||
-           table_columns_parse(text, &(struct table_columns){0});
-}
-
-static bool may_be_copy(struct cursor text)
-{
-    return scan_has(text, SLICE(" kB")) || scan_has(text, SLICE("TracerPid"));
 }
 
 static bool is_row(const struct sample_line *line)
@@ -101,15 +73,13 @@ static bool is_row(const struct sample_line *line)
 // A bug report has tables of many moments and kinds, with no times between them.
 bool sample_log_has_table(struct slice head)
 {
-    return !is_bug_report(head) && has_clue(head, may_begin_table) &&
-           has_line(head, is_table, &(struct sample_scanner){0});
+    return !is_bug_report(head) && has_line(head, is_table, &(struct sample_scanner){0});
 }
 
 bool sample_log_has_sizeless_table(struct slice head)
 {
     struct sample_scanner scanner = {0};
-    return has_clue(head, may_begin_table) && !has_line(head, is_row, &scanner) &&
-           scanner.columns.count > 0;
+    return !has_line(head, is_row, &scanner) && scanner.columns.count > 0;
 }
 
 static bool is_header(const struct sample_line *line)
@@ -124,7 +94,7 @@ bool sample_log_is_header(struct slice line)
 
 bool sample_log_has_copy(struct slice head)
 {
-    return has_clue(head, may_be_copy) && has_line(head, is_copy, &(struct sample_scanner){0});
+    return has_line(head, is_copy, &(struct sample_scanner){0});
 }
 
 // From what size on a process that is not listed has ended. One that merely fell out of

@@ -468,7 +468,7 @@ static bool find_task(const struct kill_report *report, int32_t pid, struct oom_
         loop invariant position.columns.count <= OOM_MAX_COLUMNS;
         loop assigns position, *task;
         loop variant report->text.size - position.offset; */
-    while (report->task_count > 0 && kill_report_next_task(report, &position, task))
+    while (kill_report_next_task(report, &position, task))
         if (task->pid == pid)
             return true;
     return false;
@@ -646,7 +646,7 @@ bool kill_report_next_task(const struct kill_report *report, struct report_posit
         loop invariant \at(position->offset, Pre) <= position->offset;
         loop assigns *position, line, *out;
         loop variant report->text.size - position->offset; */
-    while (next_line(report->text, &position->offset, &line)) {
+    while (report->task_count > 0 && next_line(report->text, &position->offset, &line)) {
         if (line.kind == KILL_LINE_COLUMNS)
             oom_columns_parse(line.rest, &position->columns);
         else if (line.kind == KILL_LINE_TASK &&

@@ -11,22 +11,24 @@
 #define MOST_EPOCH_S 4200000000
 #define MOST_OTHER_WORDS 6
 #define MOST_LINE_BYTES 160
+#define MOST_MONTH_NAMES 7
+#define LEAST_MONTH_BYTES 3
 
 // How the months begin in English, German, French, Spanish, Italian, Portuguese, Dutch, the
 // Nordic languages, Polish, Turkish and Russian.
-static const char month_names[][40] = {
-    "jan ene gen sty oca янв",
-    "feb fév fev lut Şub фев",
-    "mar mär mrt maa мар",
-    "apr avr abr kwi nis апр",
-    "may mai mag mei maj мая май",
-    "jun juin giu cze haz июн",
-    "jul juil lug lip tem июл",
-    "aug aoû ago sie ağu авг",
-    "sep set wrz eyl сен",
-    "oct okt ott out paź eki окт",
-    "nov lis kas ноя",
-    "dec dez déc dic gru ara дек",
+static const char month_names[][MOST_MONTH_NAMES][8] = {
+    {"jan", "ene", "gen", "sty", "oca", "янв"},
+    {"feb", "fév", "fev", "lut", "Şub", "фев"},
+    {"mar", "mär", "mrt", "maa", "мар"},
+    {"apr", "avr", "abr", "kwi", "nis", "апр"},
+    {"may", "mai", "mag", "mei", "maj", "мая", "май"},
+    {"jun", "juin", "giu", "cze", "haz", "июн"},
+    {"jul", "juil", "lug", "lip", "tem", "июл"},
+    {"aug", "aoû", "ago", "sie", "ağu", "авг"},
+    {"sep", "set", "wrz", "eyl", "сен"},
+    {"oct", "okt", "ott", "out", "paź", "eki", "окт"},
+    {"nov", "lis", "kas", "ноя"},
+    {"dec", "dez", "déc", "dic", "gru", "ara", "дек"},
 };
 
 struct finder {
@@ -50,6 +52,12 @@ static bool is_letter(int byte)
     return byte > '~' || (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z');
 }
 
+/*@ assigns \nothing; */
+static int lower_case(char byte)
+{
+    return byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte;
+}
+
 /*@ requires readable(word) && readable(start);
     assigns \nothing; */
 static bool begins_like(struct slice word, struct slice start)
@@ -57,39 +65,38 @@ static bool begins_like(struct slice word, struct slice start)
     /*@ loop invariant i <= start.size && i <= word.size;
         loop assigns i;
         loop variant start.size - i; */
-    for (size_t i = 0; i < start.size; i++) {
-        if (i == word.size)
+    for (size_t i = 0; i < start.size; i++)
+        if (i == word.size || lower_case(word.data[i]) != start.data[i])
             return false;
-        bool is_capital = word.data[i] >= 'A' && word.data[i] <= 'Z';
-        if (word.data[i] + (is_capital ? 'a' - 'A' : 0) != start.data[i])
-            return false;
-    }
     return true;
 }
 
-/*@ requires readable(word) && readable(starts);
+/*@ requires readable(word) && word.size > 0 && month < COUNT_OF(month_names);
     assigns \nothing; */
-static bool begins_like_one_of(struct slice word, struct slice starts)
+static bool names_month(struct slice word, size_t month)
 {
-    struct cursor rest = cursor_of(starts);
-    /*@ loop invariant sound(rest);
-        loop assigns rest.at, start;
-        loop variant rest.end - rest.at; */
-    for (struct slice start; cursor_word(&rest, &start); cursor_blanks(&rest))
-        if (begins_like(word, start))
+    int first = lower_case(word.data[0]);
+    /*@ loop invariant i <= MOST_MONTH_NAMES;
+        loop assigns i;
+        loop variant MOST_MONTH_NAMES - i; */
+    for (size_t i = 0; i < MOST_MONTH_NAMES; i++)
+        if (first == month_names[month][i][0] && begins_like(word, SLICE_IN(month_names[month][i])))
             return true;
     return false;
 }
 
+// The word is of letters, and so begins like no empty name.
 /*@ requires readable(word);
     assigns \nothing; */
 static unsigned month_of(struct slice word)
 {
+    if (word.size < LEAST_MONTH_BYTES)
+        return 0;
     /*@ loop invariant month <= COUNT_OF(month_names);
         loop assigns month;
         loop variant COUNT_OF(month_names) - month; */
     for (unsigned month = 0; month < COUNT_OF(month_names); month++)
-        if (begins_like_one_of(word, SLICE_IN(month_names[month])))
+        if (names_month(word, month))
             return month + 1;
     return 0;
 }
@@ -538,16 +545,17 @@ static void take_next(struct cursor *c, struct finder *finder)
         c->at++;
 }
 
+// Gives up at the first word past `most_other_words` that is no part of a time.
 /*@ requires sound(text);
     assigns \nothing; */
-static struct finder find(struct cursor text)
+static struct finder find(struct cursor text, unsigned most_other_words)
 {
     struct finder finder = {0};
     scan_logcat_uptime(&text, &finder.time);
     /*@ loop invariant sound(text);
         loop assigns text.at, finder;
         loop variant text.end - text.at; */
-    while (!cursor_at_end(&text))
+    while (!cursor_at_end(&text) && finder.other_words <= most_other_words)
         take_next(&text, &finder);
     if (finder.time.month == 0 || finder.time.day == 0)
         finder.time.year = finder.time.month = finder.time.day = 0;
@@ -556,7 +564,7 @@ static struct finder find(struct cursor text)
 
 struct log_time log_time_find(struct cursor text)
 {
-    return find(text).time;
+    return find(text, UINT32_MAX).time;
 }
 
 /*@ requires sound(line);
@@ -571,7 +579,7 @@ bool log_time_parse_line(struct cursor line, struct log_time *out)
 {
     if (cursor_left(&line) > MOST_LINE_BYTES)
         return false;
-    struct finder finder = find(line);
+    struct finder finder = find(line, MOST_OTHER_WORDS);
     // A number of ten digits beside a word is more likely a size.
     bool is_epoch = finder.time.has_epoch && (finder.other_words == 0 || mentions_time(line));
     unsigned most_words = finder.time.month > 0 ? MOST_OTHER_WORDS : 2;

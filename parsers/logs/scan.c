@@ -57,6 +57,8 @@ bool scan_is_one_of(struct slice word, struct slice words)
 {
     struct cursor rest = cursor_of(words);
     struct slice one;
+    if (!scan_has(rest, word))
+        return false;
     /*@ loop invariant sound(rest);
         loop assigns rest.at, one;
         loop variant rest.end - rest.at; */

@@ -96,7 +96,8 @@ static bool take_field(const struct field *field, struct slice value, void *dest
 int fields_take(const struct field *fields, struct slice key, struct slice value, void *object)
 {
     for (; fields->key; fields++)
-        if (slice_equals(key, slice_of(fields->key)))
+        if (key.size > 0 && key.data[0] == fields->key[0] &&
+            slice_equals(key, slice_of(fields->key)))
             return take_field(fields, value, (char *)object + fields->offset) ? 1 : -EINVAL;
     return 0;
 }
