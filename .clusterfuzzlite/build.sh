@@ -27,5 +27,6 @@ for name in "${names[@]}"; do
     corpus=corpora/${name#fuzz_}
     rm -f "$OUT/${name}_seed_corpus.zip"
     zip -qj "$OUT/${name}_seed_corpus.zip" "$corpus"/*
-    [ ! -f "$corpus.dict" ] || bash scripts/dictionary.sh "${name#fuzz_}" >"$OUT/$name.dict"
+    dictionary=$(bash scripts/dictionary.sh "${name#fuzz_}")
+    [ -z "$dictionary" ] || echo "$dictionary" >"$OUT/$name.dict"
 done

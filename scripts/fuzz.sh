@@ -4,6 +4,7 @@ set -euo pipefail
 . scripts/common.sh
 
 MAX_INPUT_BYTES=65536
+MAX_ARCHIVE_BYTES=10240 # one record of tar; a script of that size makes archives of a megabyte
 MAX_CORPORA_BYTES=3000000
 MAX_FINDS=150 # kept for one harness
 HANG_MS=5000
@@ -30,7 +31,7 @@ ulimit -c 0
 FUZZING_ASAN_OPTIONS=abort_on_error=1:symbolize=0:detect_leaks=0:malloc_context_size=0
 FUZZING_ASAN_OPTIONS+=:allocator_may_return_null=1:detect_odr_violation=0
 FUZZING_ASAN_OPTIONS+=:handle_segv=0:handle_sigbus=0:handle_abort=0:handle_sigfpe=0:handle_sigill=0
-FUZZING_ASAN_OPTIONS+=:quarantine_size_mb=8:allocator_release_to_os_interval_ms=-1
+FUZZING_ASAN_OPTIONS+=:quarantine_size_mb=2:allocator_release_to_os_interval_ms=-1
 
 uses_cmplog() {
     [ "$mode" != --merge ] && [ "$mode" -ge "$CMPLOG_LEAST_S" ]
@@ -41,8 +42,9 @@ build_harnesses() {
     need_packages afl++ clang libclang-rt-dev procps
     local options=(-Dtests=auto -Dfuzzer=-fsanitize=fuzzer -Db_lundef=false -Ddebug=true)
     local targets=("${@/#/fuzz/fuzz_}")
+    # UBSan's calls to report would keep small functions from being inlined, so it traps.
     CC=afl-clang-fast configure afl "${options[@]}" -Db_sanitize=address,undefined \
-        -Doptimization=1 -Dc_args=-fno-sanitize-recover=all
+        -Doptimization=2 -Dc_args=-fsanitize-trap=undefined
     ninja --quiet -C build/afl "${targets[@]}"
     uses_cmplog || return 0
     CC=afl-clang-fast configure afl-cmplog "${options[@]}"
@@ -54,9 +56,11 @@ show_finding() {
     echo "FAILED $name: $input"
     od -A d -c "$input" | sed -n 1,40p
     echo "All of it, in base64: $(base64 -w 0 "$input")"
-    timeout 20 "build/afl/fuzz/fuzz_$name" "$input" 2>&1 | sed -n 1,30p || true
+    ASAN_OPTIONS=handle_sigill=1:handle_sigtrap=1 timeout 20 "build/afl/fuzz/fuzz_$name" "$input" \
+        2>&1 | sed -n 1,30p || true
     echo "Reproduce with: FUZZ_EVERY_CHECK=1 build/afl/fuzz/fuzz_$name '$input'"
-    echo "Once it is fixed, copy the input to corpora/$name/."
+    echo "Copy it to corpora/$name/. An illegal instruction or a trap is undefined behaviour,"
+    echo "which './dev test corpus_$name' then names."
 }
 
 check_batch() {
@@ -90,34 +94,48 @@ collect() {
     done
 }
 
-# The CPU time of a process and of all below it, living or ended. `time` would miss the harness,
-# which AFL++ kills and does not wait for.
-cpu_ticks() {
-    local stat child ticks
-    read -ra stat 2>/dev/null <"/proc/$1/stat" || stat=()
-    ticks=$((stat[13] + stat[14] + stat[15] + stat[16]))
+# A process and all below it.
+family_of() {
+    local child
+    echo "$1"
     for child in $(pgrep -P "$1"); do
-        ticks=$((ticks + $(cpu_ticks "$child")))
+        family_of "$child"
+    done
+}
+
+# The CPU time of some processes and of their ended children. `time` would miss the harness, which
+# AFL++ kills and does not wait for.
+cpu_ticks() {
+    local pid stat ticks=0
+    for pid; do
+        read -ra stat 2>/dev/null <"/proc/$pid/stat" || continue
+        ticks=$((ticks + stat[13] + stat[14] + stat[15] + stat[16]))
     done
     echo "$ticks"
 }
 
 # Stops AFL++ after so many CPU-seconds of fuzzing, which begins when it first writes its
-# statistics. Prints the ticks that it used in all.
+# statistics. Gives its status, and sets `ticks` to what it used in all.
 stop_after() {
-    local pid=$1 left=$(($2 * TICKS_PER_S)) statistics=$3 used=0 before
-    while [ "$left" -gt 0 ] && kill -0 "$pid" 2>/dev/null; do
-        before=$used
+    local pid=$1 left=$(($2 * TICKS_PER_S)) statistics=$3 before family=("$1") status=0
+    ticks=0
+    while [ "$left" -gt 0 ]; do
         sleep $((left > 30 * TICKS_PER_S ? 5 : 1))
-        used=$(cpu_ticks "$pid")
-        [ ! -e "$statistics" ] || left=$((left - (used - before)))
+        kill -0 "$pid" 2>/dev/null || break
+        before=$ticks
+        mapfile -t family < <(family_of "$pid")
+        ticks=$(cpu_ticks "${family[@]}")
+        [ ! -e "$statistics" ] || left=$((left - (ticks - before)))
     done
     kill "$pid" 2>/dev/null || true
-    echo "$used"
+    wait "$pid" || status=$?
+    # It leaves CmpLog's harness stopped and bound to a core, which later runs would then avoid.
+    kill -KILL "${family[@]:1}" 2>/dev/null || true
+    return "$status"
 }
 
 fuzz_one() {
-    local name=$1 seconds=$2 work=build/fuzz/$1 input aids=() pid ticks
+    local name=$1 seconds=$2 work=build/fuzz/$1 input aids=() ticks
     # Start from the corpus, the last run's queue, and its findings, which must now pass.
     collect "$work/seeds" "$work"/out/default/{queue,crashes,hangs}/id*
     rm -rf "$work/out" "$work/in"
@@ -128,13 +146,13 @@ fuzz_one() {
 
     bash scripts/dictionary.sh "$name" >"$work/dictionary"
     [ ! -s "$work/dictionary" ] || aids+=(-x "$work/dictionary")
+    [ "$name" = archive ] && aids+=(-G "$MAX_ARCHIVE_BYTES") || aids+=(-G "$MAX_INPUT_BYTES")
     ! uses_cmplog || aids+=(-c "build/afl-cmplog/fuzz/fuzz_$name")
+    # Its three processes wake one another for each run. As a batch, none cuts in on its waker.
     ASAN_OPTIONS=$FUZZING_ASAN_OPTIONS AFL_BENCH_UNTIL_CRASH=1 AFL_FAST_CAL=1 \
-        env -u FUZZ_EVERY_CHECK afl-fuzz -i "$work/in" -o "$work/out" -t "$HANG_MS" \
-        -G "$MAX_INPUT_BYTES" "${aids[@]}" -- "build/afl/fuzz/fuzz_$name" >"$work/log" 2>&1 &
-    pid=$!
-    ticks=$(stop_after "$pid" "$seconds" "$work/out/default/fuzzer_stats")
-    if ! wait "$pid"; then
+        env -u FUZZ_EVERY_CHECK chrt --batch 0 afl-fuzz -p explore -i "$work/in" -o "$work/out" \
+        -t "$HANG_MS" "${aids[@]}" -- "build/afl/fuzz/fuzz_$name" >"$work/log" 2>&1 &
+    if ! stop_after $! "$seconds" "$work/out/default/fuzzer_stats"; then
         echo "FAILED $name: AFL++ stopped; the end of $work/log:"
         tail -n 15 "$work/log"
         return 1
