@@ -88,7 +88,7 @@ bool file_id_parse_as(enum file_kind kind, struct slice folder, struct slice res
     return true;
 }
 
-// Backwards, up to a slash or a number. Each pattern has a folder.
+// Backwards, up to a slash or a number. Each pattern has a folder, and none ends in %e.
 static bool may_end_like(const char *pattern_end, struct slice path)
 {
     for (size_t at = path.size; at > 0 && pattern_end[-1] != '/'; at--, pattern_end--) {

@@ -203,6 +203,6 @@ bool file_id_parse_under(struct slice folder, struct slice rest, struct file_id 
 bool file_id_parse_as(enum file_kind kind, struct slice folder, struct slice rest,
                       struct file_id *id);
 
-// The first kind from `kind` on whose last name may be the path's, or FILE_KIND_COUNT. This rules
-// out most kinds at once, while many patterns begin alike.
+// Starting at `kind`, finds one whose last name may be the path's, or gives FILE_KIND_COUNT. This
+// rules out most kinds at once, while many patterns begin alike.
 enum file_kind file_kind_ending_like(struct slice path, enum file_kind kind);

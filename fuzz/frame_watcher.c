@@ -30,8 +30,7 @@ static int watch_manifest(void *context, const struct manifest *manifest)
     struct frame_watcher *watcher = context;
     REQUIRE(!watcher->has_files && manifest->page_bytes > 0);
     REQUIRE(manifest->ticks_per_s > 0 && manifest->ticks_per_s <= NS_PER_S);
-    if (watcher->prints_entries)
-        require_manifest_parses_back(manifest);
+    require_manifest_parses_back(manifest);
     watcher->has_manifest = watcher->needs_key = true;
     return watcher->engine.manifest(watcher->engine.context, manifest);
 }
@@ -55,8 +54,7 @@ static int watch_commit(void *context, const struct frame *frame)
     struct frame_watcher *watcher = context;
     REQUIRE(watcher->has_manifest && (frame->kind == FRAME_KEY || !watcher->needs_key));
     REQUIRE(frame->start_ns <= INT64_MAX && frame->end_ns <= INT64_MAX);
-    if (watcher->prints_entries)
-        require_frame_parses_back(frame);
+    require_frame_parses_back(frame);
     REQUIRE(file_tree_commit(&watcher->tree, frame) == 0);
     watcher->needs_key = watcher->has_files = false;
     return watcher->engine.commit(watcher->engine.context, frame);

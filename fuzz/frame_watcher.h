@@ -3,10 +3,9 @@
 
 #include "frame/file_tree.h"
 
-// The caller sets the first two, and zeroes the rest.
+// The caller sets `engine`, and zeroes the rest.
 struct frame_watcher {
     struct frame_consumer engine;
-    bool prints_entries; // each manifest and frame must parse back from its snapshot's entry
     struct file_tree tree;
     bool has_manifest;
     bool needs_key;

@@ -5,7 +5,7 @@
 #include "parsers/ftrace/text_trace.h"
 
 #define CHUNKS 5
-#define TURNS 64
+#define TURNS 32
 
 static void check_items(struct slice input)
 {

@@ -22,8 +22,10 @@ static void check_report(struct slice lines)
         REQUIRE(log_unescape(kill.name, name, sizeof name) <= MIN(kill.name.size, sizeof name));
     }
     size_t rows = 0;
+    struct kill_report searched = report;
+    searched.task_count = 1; // with none, no row would be looked for
     position = (struct report_position){0};
-    for (struct oom_task task; kill_report_next_task(&report, &position, &task); rows++)
+    for (struct oom_task task; kill_report_next_task(&searched, &position, &task); rows++)
         REQUIRE(task.pid > 0 && slice_is_inside(task.name, text));
     REQUIRE(rows == report.task_count);
     free(copy);

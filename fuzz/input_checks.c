@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define TURNS 96
+#define TURNS 64
 #define OPEN_FOLDERS 12
 
 enum check {

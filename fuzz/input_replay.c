@@ -72,12 +72,11 @@ static int read_input(const struct replayed *input, bool in_short_reads,
     return is_in_reach(opened, input->reach) ? inputs_play(opened, consumer) : OUT_OF_REACH;
 }
 
-static int replay(const struct replayed *input, bool is_second, struct outputs *outputs)
+static int replay(const struct replayed *input, bool in_short_reads, struct outputs *outputs)
 {
-    struct frame_watcher watcher = {.engine = outputs_consumer(outputs),
-                                    .prints_entries = is_second};
+    struct frame_watcher watcher = {.engine = outputs_consumer(outputs)};
     struct frame_consumer consumer = frame_watcher_consumer(&watcher);
-    int result = read_input(input, is_second, &consumer, outputs_failure(outputs));
+    int result = read_input(input, in_short_reads, &consumer, outputs_failure(outputs));
     outputs_finish(outputs, MIN(result, 0));
     frame_watcher_finish(&watcher);
     return result;

@@ -57,16 +57,18 @@ void check_seeks(const char *const *paths, size_t count)
     if (reader_skim(reader, &consumer) < 0 || inputs_rehearse(opened, NULL, 0, &consumer) < 0)
         return;
     span = (struct span){.reader = reader};
-    // Of a path that comes twice, sorting takes the later, while a seek may land on the earlier.
+    // A seek cannot see what it skips, such as a later frame that was packed before the others.
     bool has_one_end = inputs_play(opened, &consumer) == 0 && !span.was_out_of_turn;
     struct span whole = span;
 
     uint64_t times[] = {whole.last_ns, whole.first_ns / 2 + whole.last_ns / 2, INT64_MAX, 0};
     for (size_t i = 0; i < COUNT_OF(times); i++) {
         span = (struct span){.reader = reader};
+        failure.message[0] = '\0';
         int result = reader_seek(reader, reader_manifest(reader, 0), times[i]);
         if (result == 0)
             result = inputs_play(opened, &consumer);
+        REQUIRE(result == 0 || failure.message[0]);
         REQUIRE(span.frames == 0 || span.first_is_key);
         REQUIRE(!has_one_end || (result == 0 && span.last_ns == whole.last_ns));
     }

@@ -54,7 +54,7 @@ configure() {
     [ -f "$folder/build.ninja" ] || log=$(meson setup "$folder" "$@" 2>&1) || die "$log"
     # Meson lists the tests and harnesses in these folders only when it configures.
     if [ tests/cli -nt "$folder/build.ninja" ] || [ fuzz -nt "$folder/build.ninja" ]; then
-        log=$(meson setup --reconfigure "$folder" 2>&1) || die "$log"
+        log=$(meson setup --reconfigure "$folder" "$@" 2>&1) || die "$log"
     fi
 }
 

@@ -60,7 +60,7 @@ show_finding() {
         2>&1 | sed -n 1,30p || true
     echo "Reproduce with: FUZZ_EVERY_CHECK=1 build/afl/fuzz/fuzz_$name '$input'"
     echo "Copy it to corpora/$name/. An illegal instruction or a trap is undefined behaviour,"
-    echo "which './dev test corpus_$name' then names."
+    echo "which './dev libfuzzer undefined' then names."
 }
 
 check_batch() {
@@ -130,12 +130,14 @@ stop_after() {
     kill "$pid" 2>/dev/null || true
     wait "$pid" || status=$?
     # It leaves CmpLog's harness stopped and bound to a core, which later runs would then avoid.
-    kill -KILL "${family[@]:1}" 2>/dev/null || true
+    for pid in "${family[@]:1}"; do
+        [[ $(readlink "/proc/$pid/exe") != */afl-cmplog/* ]] || kill -KILL "$pid" || true
+    done
     return "$status"
 }
 
 fuzz_one() {
-    local name=$1 seconds=$2 work=build/fuzz/$1 input aids=() ticks
+    local name=$1 seconds=$2 work=build/fuzz/$1 input aids=() ticks most_bytes=$MAX_INPUT_BYTES
     # Start from the corpus, the last run's queue, and its findings, which must now pass.
     collect "$work/seeds" "$work"/out/default/{queue,crashes,hangs}/id*
     rm -rf "$work/out" "$work/in"
@@ -146,12 +148,13 @@ fuzz_one() {
 
     bash scripts/dictionary.sh "$name" >"$work/dictionary"
     [ ! -s "$work/dictionary" ] || aids+=(-x "$work/dictionary")
-    [ "$name" = archive ] && aids+=(-G "$MAX_ARCHIVE_BYTES") || aids+=(-G "$MAX_INPUT_BYTES")
+    [ "$name" != archive ] || most_bytes=$MAX_ARCHIVE_BYTES
     ! uses_cmplog || aids+=(-c "build/afl-cmplog/fuzz/fuzz_$name")
     # Its three processes wake one another for each run. As a batch, none cuts in on its waker.
     ASAN_OPTIONS=$FUZZING_ASAN_OPTIONS AFL_BENCH_UNTIL_CRASH=1 AFL_FAST_CAL=1 \
         env -u FUZZ_EVERY_CHECK chrt --batch 0 afl-fuzz -p explore -i "$work/in" -o "$work/out" \
-        -t "$HANG_MS" "${aids[@]}" -- "build/afl/fuzz/fuzz_$name" >"$work/log" 2>&1 &
+        -t "$HANG_MS" -G "$most_bytes" "${aids[@]}" -- "build/afl/fuzz/fuzz_$name" \
+        >"$work/log" 2>&1 &
     if ! stop_after $! "$seconds" "$work/out/default/fuzzer_stats"; then
         echo "FAILED $name: AFL++ stopped; the end of $work/log:"
         tail -n 15 "$work/log"
