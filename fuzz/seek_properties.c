@@ -64,7 +64,6 @@ void check_seeks(const char *const *paths, size_t count)
     uint64_t times[] = {whole.last_ns, whole.first_ns / 2 + whole.last_ns / 2, INT64_MAX, 0};
     for (size_t i = 0; i < COUNT_OF(times); i++) {
         span = (struct span){.reader = reader};
-        failure.message[0] = '\0';
         int result = reader_seek(reader, reader_manifest(reader, 0), times[i]);
         if (result == 0)
             result = inputs_play(opened, &consumer);
