@@ -117,7 +117,8 @@ cpu_ticks() {
 # Stops AFL++ after so many CPU-seconds of fuzzing, which begins when it first writes its
 # statistics. Gives its status, and sets `ticks` to what it used in all.
 stop_after() {
-    local pid=$1 left=$(($2 * TICKS_PER_S)) statistics=$3 before family=("$1") status=0
+    local pid=$1 left=$(($2 * TICKS_PER_S)) name=$3 before family member status=0
+    local -A seen=()
     ticks=0
     while [ "$left" -gt 0 ]; do
         sleep $((left > 30 * TICKS_PER_S ? 5 : 1))
@@ -125,13 +126,15 @@ stop_after() {
         before=$ticks
         mapfile -t family < <(family_of "$pid")
         ticks=$(cpu_ticks "${family[@]}")
-        [ ! -e "$statistics" ] || left=$((left - (ticks - before)))
+        [ ! -e "build/fuzz/$name/out/default/fuzzer_stats" ] || left=$((left - (ticks - before)))
+        for member in "${family[@]}"; do seen[$member]=1; done
     done
     kill "$pid" 2>/dev/null || true
     wait "$pid" || status=$?
     # It leaves CmpLog's harness stopped and bound to a core, which later runs would then avoid.
-    for pid in "${family[@]:1}"; do
-        [[ $(readlink "/proc/$pid/exe") != */afl-cmplog/* ]] || kill -KILL "$pid" || true
+    for member in "${!seen[@]}"; do
+        [[ $(readlink "/proc/$member/exe") != */afl-cmplog/fuzz/fuzz_"$name"* ]] ||
+            kill -KILL "$member" || true
     done
     return "$status"
 }
@@ -155,7 +158,7 @@ fuzz_one() {
         env -u FUZZ_EVERY_CHECK chrt --batch 0 afl-fuzz -p explore -i "$work/in" -o "$work/out" \
         -t "$HANG_MS" -G "$most_bytes" "${aids[@]}" -- "build/afl/fuzz/fuzz_$name" \
         >"$work/log" 2>&1 &
-    if ! stop_after $! "$seconds" "$work/out/default/fuzzer_stats"; then
+    if ! stop_after $! "$seconds" "$name"; then
         echo "FAILED $name: AFL++ stopped; the end of $work/log:"
         tail -n 15 "$work/log"
         return 1
