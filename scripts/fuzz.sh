@@ -9,7 +9,6 @@ MAX_CORPORA_BYTES=3000000
 MAX_FINDS=150 # kept for one harness
 HANG_MS=5000
 BATCH_INPUTS=200 # checked by one process
-CMPLOG_LEAST_S=60 # a shorter run would not repay the second build
 TICKS_PER_S=$(getconf CLK_TCK)
 
 usage() {
@@ -33,11 +32,13 @@ FUZZING_ASAN_OPTIONS+=:allocator_may_return_null=1:detect_odr_violation=0
 FUZZING_ASAN_OPTIONS+=:handle_segv=0:handle_sigbus=0:handle_abort=0:handle_sigfpe=0:handle_sigill=0
 FUZZING_ASAN_OPTIONS+=:quarantine_size_mb=2:allocator_release_to_os_interval_ms=-1
 
+# Only on request: Debian 12's AFL++ starts the plain harness in place of CmpLog's, and so spends
+# the time but solves nothing.
 uses_cmplog() {
-    [ "$mode" != --merge ] && [ "$mode" -ge "$CMPLOG_LEAST_S" ]
+    [ "$mode" != --merge ] && [ -n "${FUZZ_CMPLOG:-}" ]
 }
 
-# Two builds: one that detects faults, and one that logs comparisons so that AFL++ can solve them.
+# One build detects faults. CmpLog needs another, which logs comparisons for AFL++ to solve.
 build_harnesses() {
     need_packages afl++ clang libclang-rt-dev procps
     local options=(-Dtests=auto -Dfuzzer=-fsanitize=fuzzer -Db_lundef=false -Ddebug=true)
@@ -133,7 +134,7 @@ stop_after() {
     wait "$pid" || status=$?
     # It leaves CmpLog's harness stopped and bound to a core, which later runs would then avoid.
     for member in "${!seen[@]}"; do
-        [[ $(readlink "/proc/$member/exe") != */afl-cmplog/fuzz/fuzz_"$name"* ]] ||
+        [ "$(ps -o args= -p "$member")" != "build/afl-cmplog/fuzz/fuzz_$name" ] ||
             kill -KILL "$member" || true
     done
     return "$status"
